@@ -1,0 +1,151 @@
+"""Between DataFrames and `Columns`, sharing the columns that nothing touched."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pandas_fe.columns.column import Coded, Column
+from pandas_fe.columns.dtypes import Array, Dtype, object_array, unwrap
+from pandas_fe.columns.labels import Label, label_index, require_distinct
+from pandas_fe.columns.table import Columns
+
+# Up to this many rows, copying a column costs less than asking pandas for it.
+_SHORT = 5_000
+# pandas warns on `frame[label] = ...` once a frame has 100 separate blocks.
+_MOST_BLOCKS = 32
+
+
+class _Reader:
+    """Fetches a frame's arrays on demand; on short frames, all those of one dtype at once."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self.frame = frame
+        self.dtypes: list[Dtype] = frame.dtypes.tolist()
+        self._fetched: dict[int, Array] = {}
+
+    def fetch(self, position: int) -> Array:
+        dtype = self.dtypes[position]
+        if position not in self._fetched and isinstance(dtype, np.dtype) and len(self.frame) <= _SHORT:
+            alike = [at for at, other in enumerate(self.dtypes) if other is dtype]
+            if len(alike) > 2:
+                part = self.frame if len(alike) == len(self.dtypes) else self.frame.take(alike, axis=1)
+                self._fetched.update(zip(alike, np.ascontiguousarray(part.to_numpy(dtype).T), strict=True))
+        fetched = self._fetched.get(position)
+        return unwrap(self.frame.iloc[:, position]) if fetched is None else fetched
+
+
+class _FrameColumn(Column):
+    __slots__ = ("position", "reader")
+
+    def __init__(self, reader: _Reader, position: int, dtype: Dtype, coded: Coded | None) -> None:
+        self._values = self._kind = self.block = None
+        self._coded, self.dtype, self.reader, self.position = coded, dtype, reader, position
+
+    def _load(self) -> Array:
+        return self.reader.fetch(self.position)
+
+
+def from_frame(frame: pd.DataFrame, known_codes: Mapping[Label, Coded] | None = None) -> Columns:
+    """A frame's columns. Nothing is read until a step asks for it."""
+    reader, labels, codes = _Reader(frame), frame.columns.tolist(), known_codes or {}
+    described = enumerate(zip(labels, reader.dtypes, strict=True))
+    columns = {label: _FrameColumn(reader, at, dtype, codes.get(label)) for at, (label, dtype) in described}
+    if len(columns) < len(labels):
+        require_distinct(labels, "Give each column its own label, or drop the repeats.")
+    return Columns(columns, len(frame))
+
+
+def from_record(record: Mapping[Any, object]) -> Columns:
+    """One row, from a dict."""
+    return Columns({label: Column(_cell(value)) for label, value in record.items()}, 1)
+
+
+def _cell(value: object) -> Array:
+    if isinstance(value, float | int | np.number | np.bool_):
+        return np.array([value])
+    return object_array([value])
+
+
+def to_frame(data: Columns, index: pd.Index, level_names: Sequence[Label] = (None,)) -> pd.DataFrame:
+    """A DataFrame of these columns that no edit can connect to another frame."""
+    columns = list(data.values())
+    if data.n_rows > _SHORT:
+        data.each(lambda _, column: None if isinstance(column, _FrameColumn) else column.values)
+    pieces, order = [], []
+    for build, positions in _group(columns, data.n_rows):
+        pieces.append(build([columns[at] for at in positions], index))
+        order += positions
+    if not pieces:
+        frame = pd.DataFrame(index=index)
+    else:
+        frame = pieces[0] if len(pieces) == 1 else pd.concat(pieces, axis=1, ignore_index=True)
+    if order != sorted(order):
+        frame = frame.take(np.argsort(order), axis=1)
+    frame.columns = _column_index(list(data), level_names)
+    frame.attrs = {}
+    return frame
+
+
+def _group(columns: list[Column], n_rows: int) -> list[tuple[Any, list[int]]]:
+    """Which columns become one piece of the frame, and the function that builds each piece."""
+    groups: defaultdict[tuple[Any, object], list[int]] = defaultdict(list)
+    for at, column in enumerate(columns):
+        if isinstance(column, _FrameColumn):
+            groups[_shared, id(column.reader)].append(at)
+        elif not isinstance(column.dtype, np.dtype):
+            groups[_extensions, None].append(at)
+        elif n_rows <= _SHORT:
+            groups[_stacked, column.dtype].append(at)
+        elif column.block is not None:
+            groups[_matrix_rows, id(column.block[0])].append(at)
+        else:
+            groups[_stacked, (at,)].append(at)
+    if len(groups) > _MOST_BLOCKS:
+        for key in [key for key in groups if key[0] in (_stacked, _matrix_rows)]:
+            positions = groups.pop(key)
+            groups[_stacked, str(columns[positions[0]].dtype)] += positions
+    return [(build, positions) for (build, _), positions in groups.items()]
+
+
+def _shared(columns: list[_FrameColumn], index: pd.Index) -> pd.DataFrame:
+    # Going through pandas keeps its copy-on-write bookkeeping, or copies where that is off.
+    piece = columns[0].reader.frame.take([column.position for column in columns], axis=1)
+    piece.index = index
+    return piece
+
+
+def _extensions(columns: list[Column], index: pd.Index) -> pd.DataFrame:
+    return pd.DataFrame({at: column.values for at, column in enumerate(columns)}, index=index, copy=False)
+
+
+def _stacked(columns: list[Column], index: pd.Index) -> pd.DataFrame:
+    first = columns[0].values
+    if len(columns) == 1 and first.flags.owndata and first.flags.writeable:
+        return _around(first[np.newaxis], index)
+    return _around(np.array([column.values for column in columns], dtype=first.dtype), index)
+
+
+def _matrix_rows(columns: list[Column], index: pd.Index) -> pd.DataFrame:
+    blocks = [column.block for column in columns if column.block is not None]
+    matrix, rows = blocks[0][0], [row for _, row in blocks]
+    # Part of a matrix is copied out, so that the rest of it can be freed.
+    return _around(matrix if rows == list(range(len(matrix))) else matrix[rows], index)
+
+
+def _around(matrix: Array, index: pd.Index) -> pd.DataFrame:
+    return pd.DataFrame(matrix.T, index=index, dtype=matrix.dtype, copy=False)
+
+
+def _column_index(labels: list[Label], level_names: Sequence[Label]) -> pd.Index:
+    depth = len(level_names)
+    if depth == 1:
+        return label_index(labels, level_names[0])
+    tuples = [label for label in labels if isinstance(label, tuple) and len(label) == depth]
+    if labels and len(tuples) == len(labels):
+        return pd.MultiIndex.from_tuples(tuples, names=list(level_names))
+    return label_index(labels)
