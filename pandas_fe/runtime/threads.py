@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from functools import cache
 from numbers import Integral
+from threading import Event
 from typing import TypeVar
 
 from pandas_fe.errors import FeatureError, show
@@ -16,6 +17,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _inside_task: ContextVar[bool] = ContextVar("pandas_fe_inside_task", default=False)
+_abandoned: ContextVar[Event | None] = ContextVar("pandas_fe_abandoned", default=None)
 
 
 @cache
@@ -39,14 +41,24 @@ def worker_count(n_jobs: int | None = -1) -> int:
     return max(cpus + 1 + n_jobs, 1)
 
 
+def check_cancelled() -> None:
+    """Raise inside a task whose `run_tasks` call was abandoned. Long tasks call this between pieces."""
+    abandoned = _abandoned.get()
+    if abandoned is not None and abandoned.is_set():
+        raise CancelledError
+
+
 def run_tasks(task: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None = -1) -> list[Result]:
     """`task` of each item, in order. An error or Ctrl-C cancels the tasks that have not started."""
     workers = min(worker_count(n_jobs), len(items)) if len(items) > 1 else 1
     if workers == 1:
         return [task(item) for item in items]
 
+    abandoned = Event()
+
     def run(item: Item) -> Result:
         _inside_task.set(True)
+        _abandoned.set(abandoned)
         return task(item)
 
     # A pool for each call, so that no thread is left behind to break a later fork.
@@ -55,4 +67,5 @@ def run_tasks(task: Callable[[Item], Result], items: Sequence[Item], n_jobs: int
         futures = [pool.submit(copy_context().run, run, item) for item in items]
         return [future.result() for future in futures]
     finally:
+        abandoned.set()
         pool.shutdown(cancel_futures=True)
