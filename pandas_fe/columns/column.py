@@ -91,7 +91,7 @@ class Column:
 
     def _load(self) -> Array:
         codes, levels = self.coded()
-        return take(array_of(levels, self.dtype), codes.astype(np.intp), allow_fill=True)  # type: ignore[arg-type]
+        return take(array_of(levels, self.dtype), codes.astype(np.intp), allow_fill=True)
 
     @property
     def values(self) -> Array:
@@ -104,6 +104,10 @@ class Column:
     def known_codes(self) -> Coded | None:
         """The codes, if they have been worked out already."""
         return self._coded
+
+    def adopt_codes(self, coded: Coded) -> None:
+        """Reuse the codes of a column that is known to hold the same values."""
+        self._coded = coded
 
     def __len__(self) -> int:
         return len(self.values if self._coded is None else self._coded.codes)
@@ -118,10 +122,7 @@ class Column:
     def missing(self) -> Mask:
         if self._coded is not None:
             return self._coded.codes < 0
-        if (
-            isinstance(self.dtype, pd.ArrowDtype | pd.Float64Dtype | pd.Float32Dtype)
-            and self.dtype.kind == "f"
-        ):
+        if isinstance(self.dtype, pd.ArrowDtype | pd.Float64Dtype | pd.Float32Dtype) and self.dtype.kind == "f":
             return np.isnan(self.numbers(None))  # these can hold NaN beside NA
         return np.asarray(pd.isna(self.values))
 
@@ -177,9 +178,7 @@ class Column:
             array = np.atleast_1d(np.asarray(values))
             values = array[:, 0] if array.ndim == 2 and array.shape[1] == 1 else array
             if values.ndim != 1:
-                raise FeatureError(
-                    f"expected one column of values, not shape {array.shape}. Pick one column."
-                )
+                raise FeatureError(f"expected one column of values, not shape {array.shape}. Pick one column.")
         return Column(unwrap(values if isinstance(values, pd.Series) else pd.Series(values)))
 
 
@@ -194,9 +193,7 @@ def _factorize(values: Array) -> Coded:
         uniques = pd.Index(uniques)
     levels = uniques.tolist()
     if values.dtype == OBJECT:
-        levels = [
-            level.item() if isinstance(level, np.number | np.bool_ | np.str_) else level for level in levels
-        ]
+        levels = [level.item() if isinstance(level, np.number | np.bool_ | np.str_) else level for level in levels]
     elif values.dtype.kind == "f" and not isinstance(values, np.ndarray):
         return _factorize(Column(values).numbers(None))  # NaN beside NA is missing too
     return Coded(codes.astype(code_dtype(len(levels))), levels)
@@ -204,9 +201,7 @@ def _factorize(values: Array) -> Coded:
 
 def _not_numbers(label: Label, strays: list[Any]) -> str:
     # Of "1", "2" and "?", the last is the one that explains the column.
-    stray = next(
-        (value for value in strays if not str(value).replace(".", "", 1).lstrip("-").isdigit()), strays[0]
-    )
+    stray = next((value for value in strays if not str(value).replace(".", "", 1).lstrip("-").isdigit()), strays[0])
     if isinstance(stray, str):
         way_out = (
             "If it holds numbers as text, convert it with pd.to_numeric, or read the file with na_values=, "

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pandas_fe.columns.column import Coded, Column
+from pandas_fe.columns.column import Column
 from pandas_fe.columns.dtypes import Array, Dtype, object_array, unwrap
-from pandas_fe.columns.labels import Label, label_index, require_distinct
+from pandas_fe.columns.labels import Header, require_distinct
 from pandas_fe.columns.table import Columns
 
 # Up to this many rows, copying a column costs less than asking pandas for it.
@@ -42,19 +42,19 @@ class _Reader:
 class _FrameColumn(Column):
     __slots__ = ("position", "reader")
 
-    def __init__(self, reader: _Reader, position: int, dtype: Dtype, coded: Coded | None) -> None:
-        self._values = self._kind = self.block = None
-        self._coded, self.dtype, self.reader, self.position = coded, dtype, reader, position
+    def __init__(self, reader: _Reader, position: int, dtype: Dtype) -> None:
+        self._values = self._coded = self._kind = self.block = None
+        self.dtype, self.reader, self.position = dtype, reader, position
 
     def _load(self) -> Array:
         return self.reader.fetch(self.position)
 
 
-def from_frame(frame: pd.DataFrame, known_codes: Mapping[Label, Coded] | None = None) -> Columns:
+def from_frame(frame: pd.DataFrame) -> Columns:
     """A frame's columns. Nothing is read until a step asks for it."""
-    reader, labels, codes = _Reader(frame), frame.columns.tolist(), known_codes or {}
+    reader, labels = _Reader(frame), frame.columns.tolist()
     described = enumerate(zip(labels, reader.dtypes, strict=True))
-    columns = {label: _FrameColumn(reader, at, dtype, codes.get(label)) for at, (label, dtype) in described}
+    columns = {label: _FrameColumn(reader, at, dtype) for at, (label, dtype) in described}
     if len(columns) < len(labels):
         require_distinct(labels, "Give each column its own label, or drop the repeats.")
     return Columns(columns, len(frame))
@@ -71,7 +71,7 @@ def _cell(value: object) -> Array:
     return object_array([value])
 
 
-def to_frame(data: Columns, index: pd.Index, level_names: Sequence[Label] = (None,)) -> pd.DataFrame:
+def to_frame(data: Columns, index: pd.Index, header: Header) -> pd.DataFrame:
     """A DataFrame of these columns that no edit can connect to another frame."""
     columns = list(data.values())
     if data.n_rows > _SHORT:
@@ -86,7 +86,7 @@ def to_frame(data: Columns, index: pd.Index, level_names: Sequence[Label] = (Non
         frame = pieces[0] if len(pieces) == 1 else pd.concat(pieces, axis=1, ignore_index=True)
     if order != sorted(order):
         frame = frame.take(np.argsort(order), axis=1)
-    frame.columns = _column_index(list(data), level_names)
+    frame.columns = header.index(list(data))
     frame.attrs = {}
     return frame
 
@@ -139,13 +139,3 @@ def _matrix_rows(columns: list[Column], index: pd.Index) -> pd.DataFrame:
 
 def _around(matrix: Array, index: pd.Index) -> pd.DataFrame:
     return pd.DataFrame(matrix.T, index=index, dtype=matrix.dtype, copy=False)
-
-
-def _column_index(labels: list[Label], level_names: Sequence[Label]) -> pd.Index:
-    depth = len(level_names)
-    if depth == 1:
-        return label_index(labels, level_names[0])
-    tuples = [label for label in labels if isinstance(label, tuple) and len(label) == depth]
-    if labels and len(tuples) == len(labels):
-        return pd.MultiIndex.from_tuples(tuples, names=list(level_names))
-    return label_index(labels)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
+from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
 from typing import TypeAlias
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from pandas_fe.errors import FeatureError, show, show_some
+from pandas_fe.records import record
 
 Label: TypeAlias = Hashable
 Labels: TypeAlias = Hashable | Iterable[Hashable] | None
@@ -81,3 +83,27 @@ def label_index(labels: Iterable[Label], name: Label = None) -> pd.Index:
     """Labels as a flat index, with tuples kept whole."""
     index: pd.Index = pd.Index(list(labels), name=name, tupleize_cols=False)
     return index
+
+
+@record("header")
+@dataclass(frozen=True)
+class Header:
+    """The form of a frame's column index, apart from its labels."""
+
+    level_names: tuple[Label, ...] = (None,)
+    holds_objects: bool = False
+
+    @staticmethod
+    def of(columns: pd.Index) -> Header:
+        return Header(tuple(columns.names), columns.dtype == object)
+
+    def index(self, labels: list[Label]) -> pd.Index:
+        depth = len(self.level_names)
+        if depth > 1:
+            tuples = [label for label in labels if isinstance(label, tuple) and len(label) == depth]
+            if labels and len(tuples) == len(labels):
+                return pd.MultiIndex.from_tuples(tuples, names=list(self.level_names))
+        name = self.level_names[0] if depth == 1 else None
+        dtype = object if self.holds_objects else None
+        index: pd.Index = pd.Index(labels, dtype=dtype, name=name, tupleize_cols=False)
+        return index

@@ -45,9 +45,7 @@ class Columns(dict[Label, Column]):
     def take(self, rows: NDArray[Any]) -> Columns:
         """The rows at these positions, or under this mask."""
         positions = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
-        return Columns(
-            zip(self, self.each(lambda _, column: column.take(positions)), strict=True), len(positions)
-        )
+        return Columns(zip(self, self.each(lambda _, column: column.take(positions)), strict=True), len(positions))
 
     def each(self, task: Callable[[Label, Column], Result]) -> list[Result]:
         """`task` of every column, on threads when the columns are long."""

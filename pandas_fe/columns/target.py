@@ -136,9 +136,7 @@ def _aligned(values: object, index: pd.Index) -> Column:
         values = values.reindex(index)
     column = Column.of(values)
     if len(column) != len(index):
-        raise FeatureError(
-            f"the target has {len(column):,} values for {len(index):,} rows. Pass one for each row."
-        )
+        raise FeatureError(f"the target has {len(column):,} values for {len(index):,} rows. Pass one for each row.")
     return column
 
 
@@ -157,9 +155,7 @@ def same_values(one: Column, other: Column) -> bool:
     numeric = [column.kind in ("number", "bool") for column in (one, other)]
     if all(numeric):
         first, second = one.numbers(None), other.numbers(None)
-        return all(
-            np.array_equal(first[rows], second[rows], equal_nan=True) for rows in (slice(8), slice(None))
-        )
+        return all(np.array_equal(first[rows], second[rows], equal_nan=True) for rows in (slice(8), slice(None)))
     if any(numeric) or "other" in (one.kind, other.kind):
         return False
     codes, levels = one.coded()

@@ -14,13 +14,9 @@ from pandas_fe.columns.column import Column
 from pandas_fe.columns.labels import Label, fold
 from pandas_fe.errors import FeatureError, show, warn
 
-GAP_MARKERS = frozenset(
-    {"", "?", "??", "-", "--", "---", ".", "n/a", "n.a.", "na", "nan", "null", "#n/a", "<na>"}
-)
+GAP_MARKERS = frozenset({"", "?", "??", "-", "--", "---", ".", "n/a", "n.a.", "na", "nan", "null", "#n/a", "<na>"})
 
-_NUMBER = re.compile(
-    r"[-+\N{MINUS SIGN}(]?[$€£¥]? ?-?(\d+([,.' ]\d{3})*([.,]\d*)?|[.,]\d+)(e[-+]?\d+)? ?[%$€£]?\)?"
-)
+_NUMBER = re.compile(r"[-+\N{MINUS SIGN}(]?[$€£¥]? ?-?(\d+([,.' ]\d{3})*([.,]\d*)?|[.,]\d+)(e[-+]?\d+)? ?[%$€£]?\)?")
 _SAMPLE = 1_000
 _FEW = 10
 
@@ -101,8 +97,6 @@ def warn_of_spellings(label: Label, counts: Mapping[Any, int]) -> None:
 def parse_plain_numbers(column: Column) -> Column | None:
     """The column as floats if every value is a plain number, perhaps as text. Otherwise None."""
     codes, levels = column.coded()
-    table = pd.to_numeric(pd.Series(levels, dtype=object), errors="coerce").to_numpy(
-        np.float64, na_value=np.nan
-    )
+    table = pd.to_numeric(pd.Series(levels, dtype=object), errors="coerce").to_numpy(np.float64, na_value=np.nan)
     numbers = np.append(table, np.nan)[codes]
     return None if (np.isnan(numbers) & (codes >= 0)).any() else Column(numbers)

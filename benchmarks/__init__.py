@@ -1,0 +1,1 @@
+"""Timings beside peer libraries. Run `python -m benchmarks --help`."""

@@ -1,0 +1,52 @@
+"""Statistics of numeric columns that several steps learn. Gaps are ignored and infinities refused."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pandas_fe.columns.column import Floats
+from pandas_fe.columns.table import Columns
+from pandas_fe.errors import FeatureError, show
+from pandas_fe.stats.moments import Moments
+
+_LARGEST_EXACT_INTEGER = 2.0**53
+
+
+def moments(data: Columns, *, spread: bool = True) -> Moments:
+    found = Moments.join(data.scan(lambda numbers, _: Moments.of(numbers, spread=spread)))
+    size = np.fmax(np.abs(found.low), np.abs(found.high))
+    if np.isinf(size).any():
+        data.require_finite(allow_missing=True)
+    if spread and (size > _LARGEST_EXACT_INTEGER).any():
+        _refuse_blurred_integers(data, size)
+    return found
+
+
+def _refuse_blurred_integers(data: Columns, size: Floats) -> None:
+    for (label, column), largest in zip(data.items(), size, strict=True):
+        if column.dtype.kind in "iu" and largest > _LARGEST_EXACT_INTEGER:
+            series = column.series()
+            if 0 < int(series.max()) - int(series.min()) < 1e9 * np.spacing(largest):
+                raise FeatureError(
+                    f"column {show(label)} holds integers such as {int(series.max())} that differ by less than "
+                    "floating point can resolve. Subtract their minimum first, or leave the column out."
+                )
+
+
+def quantiles(data: Columns, shares: Sequence[float]) -> Floats:
+    """A (shares x columns) matrix of linearly interpolated quantiles; NaN for a column without values."""
+
+    def of_batch(numbers: Floats, _: slice) -> Floats:
+        ordered = np.sort(numbers, axis=1)  # NaN sorts last; a vectorised sort outruns repeated selection
+        last = np.maximum(numbers.shape[1] - np.isnan(ordered).sum(axis=1, keepdims=True) - 1, 0)
+        position = last * np.asarray(shares)
+        below = np.take_along_axis(ordered, np.floor(position).astype(np.intp), axis=1)
+        above = np.take_along_axis(ordered, np.ceil(position).astype(np.intp), axis=1)
+        with np.errstate(invalid="ignore"):
+            return np.where(below == above, below, below + (above - below) * (position % 1)).T
+
+    if not data or not data.n_rows:
+        return np.full((len(shares), len(data)), np.nan)
+    return np.hstack(data.scan(of_batch))

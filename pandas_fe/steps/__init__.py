@@ -1,0 +1,1 @@
+"""The steps, one a file. They import `base` and never each other."""

@@ -1,0 +1,7 @@
+"""Verbs that choose columns."""
+
+from pandas_fe.verbs.base import R, VerbBase
+
+
+class SelectionVerbs(VerbBase[R]):
+    pass
