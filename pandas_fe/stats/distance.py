@@ -6,10 +6,13 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pandas_fe.runtime.threads import check_cancelled
-from pandas_fe.stats.jit import kernel
+from pandas_fe.stats.jit import as_int, kernel
 from pandas_fe.stats.variable import Floats, Indices, Variable, common_length, joint_sizes
+
+Tallies = NDArray[np.complex128]  # a count and a sum side by side, so that one instruction adds both
 
 _ROUNDING = 8 * float(np.finfo(np.float64).eps)
 
@@ -52,8 +55,7 @@ def distance_correlation(x: Variable, y: Variable) -> float:
         products = float(np.square(joint_sizes(x.values, y.values)).sum())
         row_products = float((a.row_sums.take(x.values) * b.row_sums.take(y.values)).sum())
     else:
-        y_groups = y.derive(_group_of_row).take(x.order)
-        products, row_products = _sums_along(x.ties.group_at, a, y_groups, b)
+        products, row_products = _sums_along(x, a, y, b)
     covariance = _centred_mean(products, row_products, a.total * b.total, rows)
     return math.sqrt(min(covariance / math.sqrt(a.variance * b.variance), 1.0))
 
@@ -97,20 +99,29 @@ def _distances(variable: Variable) -> _Distances | None:
     return _Distances(values, row_sums, total, variance)
 
 
-def _sums_along(x_groups: Indices, a: _Distances, y_groups: Indices, b: _Distances) -> tuple[float, float]:
-    """The sum of a·b over all pairs, and of the products of row sums, given rows in ascending order of x.
+def _sums_along(x: Variable, a: _Distances, y: Variable, b: _Distances) -> tuple[float, float]:
+    """The sum of a·b over all pairs, and of the products of row sums, from the rows in ascending order of x.
 
     In that order |xi - xj| is the later x minus the earlier one. So each x counts with its row's y distances
     to earlier rows, less those to later rows.
     """
-    to_earlier = np.empty(len(y_groups))
-    if len(b.values):
-        _distances_to_earlier(y_groups, b.values, np.zeros((len(b.values) + 1, 2)), to_earlier)
+    groups = y.derive(_group_of_row).take(x.order)
+    to_earlier = np.empty(len(y))
+    if y.is_categorical:
+        _matches_with_earlier(groups, np.zeros(len(y.sizes)), to_earlier)
     else:
-        _matches_with_earlier(y_groups, np.zeros(len(b.row_sums)), to_earlier)
-    y_row_sums = b.row_sums.take(y_groups)
-    products = 2 * (a.values.take(x_groups) * (2 * to_earlier - y_row_sums)).sum()
-    return float(products), float((a.row_sums.take(x_groups) * y_row_sums).sum())
+        shift = (len(y.sizes).bit_length() + 1) // 2
+        first_slots = y.ties.edges[: -1 : 1 << shift].copy()
+        tree, slots = np.zeros(1 << shift, dtype=np.complex128), np.empty(len(y))
+        _distances_to_earlier(groups, b.values.take(groups), b.values, shift, first_slots, tree, slots, to_earlier)
+    y_row_sums = b.row_sums.take(groups)
+    with np.errstate(under="ignore"):
+        products = 2 * (_for_each_position(a.values, x) * (2 * to_earlier - y_row_sums)).sum()
+    return float(products), float((_for_each_position(a.row_sums, x) * y_row_sums).sum())
+
+
+def _for_each_position(by_group: Floats, variable: Variable) -> Floats:
+    return by_group if len(by_group) == len(variable) else by_group.take(variable.ties.group_at)
 
 
 @kernel
@@ -121,22 +132,51 @@ def _matches_with_earlier(levels: Indices, seen: Floats, out: Floats) -> None:
 
 
 @kernel
-def _distances_to_earlier(groups: Indices, values: Floats, tree: Floats, out: Floats) -> None:
-    """Each row's summed distance to the rows before it, from a Fenwick tree of counts and sums."""
-    seen_sum = 0.0
+def _insert(tree: Tallies, key: int, value: float) -> float:
+    """Add `value` to a Fenwick tree, and return its summed excess over the values with lower keys."""
+    lower, node = 0j, key
+    while node > 0:
+        lower += tree[np.uint64(node)]
+        node &= node - 1
+    node = key + 1
+    while node < len(tree):
+        tree[np.uint64(node)] += complex(1.0, value)
+        node += node & -node
+    return value * lower.real - lower.imag
+
+
+@kernel
+def _distances_to_earlier(
+    groups: Indices,
+    values: Floats,
+    group_values: Floats,
+    shift: int,
+    next_slot: Indices,
+    tree: Tallies,
+    slots: Floats,
+    out: Floats,
+) -> None:
+    """Each row's summed distance to the rows before it.
+
+    One tree over all groups would miss the cache at every step. So rows meet those of other buckets (of
+    2**shift groups) in a first pass, which also files them into `slots` by bucket, then those of their own.
+    """
+    seen = 0.0
     for row in range(len(groups)):
-        group = np.int64(groups[row])
-        value = values[group]
-        lower_count = lower_sum = 0.0
-        node = group
-        while node > 0:
-            lower_count += tree[node, 0]
-            lower_sum += tree[node, 1]
-            node &= node - 1
-        out[row] = value * (2 * lower_count - row) + (seen_sum - 2 * lower_sum)
-        node = group + 1
-        while node < len(tree):
-            tree[node, 0] += 1.0
-            tree[node, 1] += value
-            node += node & -node
-        seen_sum += value
+        bucket, value = groups[row] >> shift, values[row]
+        out[row] = 2 * _insert(tree, bucket, value) + (seen - value * row)
+        seen += value
+        slots[np.uint64(next_slot[bucket])] = groups[row]
+        next_slot[bucket] += 1
+    start = 0
+    for bucket in range(len(next_slot)):
+        for node in range(len(tree)):
+            tree[node] = 0j
+        for slot in range(start, next_slot[bucket]):
+            group = as_int(slots[slot])
+            slots[slot] = _insert(tree, group - (bucket << shift), group_values[group])
+        start = next_slot[bucket]
+    for row in range(len(groups) - 1, -1, -1):
+        bucket = groups[row] >> shift
+        next_slot[bucket] -= 1
+        out[row] += 2 * slots[np.uint64(next_slot[bucket])]

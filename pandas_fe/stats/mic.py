@@ -9,7 +9,7 @@ import numpy as np
 from pandas_fe.errors import FeatureError, show
 from pandas_fe.runtime.threads import check_cancelled
 from pandas_fe.stats.mic_columns import best_score
-from pandas_fe.stats.mic_grids import build_grids
+from pandas_fe.stats.mic_grids import Scatter, build_grids
 from pandas_fe.stats.mic_levels import fixed_grid_score, halves
 from pandas_fe.stats.variable import Floats, Variable, common_length
 
@@ -52,7 +52,7 @@ def mic(x: Variable, y: Variable, *, alpha: float = 0.6, c: float = 15, max_rows
     elif not y.is_categorical or levels == 2:
         score = _search(x, y, budget, c, k_log_k)
     elif 2 * levels <= budget:
-        grids = build_grids(x, y, y.positions.take(x.order), range(levels, levels + 1), budget, c)
+        grids = build_grids(Scatter.of(x, y), range(levels, levels + 1), budget, c)
         score = best_score(grids, k_log_k, 0.0)
     else:
         score = fixed_grid_score(x.derive(halves), y, budget, k_log_k)
@@ -77,12 +77,13 @@ def _k_log_k(variable: Variable) -> Floats:
 
 def _search(x: Variable, y: Variable, budget: float, c: float, k_log_k: Floats) -> float:
     """The best score over every number of rows, with either variable giving the rows."""
-    sides = [(x, y, y.positions.take(x.order)), (y, x, x.positions.take(y.order))]
+    scatter = Scatter.of(x, y)
+    sides = scatter, scatter.flipped()
     best = 0.0
     for row_counts in _batches(len(x), budget, c):
-        for across, up, up_at in sides:
+        for side in sides:
             check_cancelled()
-            best = best_score(build_grids(across, up, up_at, row_counts, budget, c), k_log_k, best)
+            best = best_score(build_grids(side, row_counts, budget, c), k_log_k, best)
             if best > 1 - _ROUNDING:
                 return best
     return best
