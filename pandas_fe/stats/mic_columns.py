@@ -172,14 +172,16 @@ def _least_cost(
 
     # No penalty gives just `columns` runs. Solve exactly, on the points whose own bound is within a limit.
     rounding = _ROUNDING * len(k_log_k)
-    limit = floor + rounding
+    limit, solved = floor + rounding, 0
     while True:
         last = points[0] = as_int(0)
         for point in range(1, clumps + 1):
             if point == clumps or before[point] + after[clumps - point] - penalty * columns <= limit:
                 last += 1
                 points[last] = point
-        _cut(table, rows, k_log_k, points, last, columns, as_bool(False), cheapest, opened)
+        if last > solved:
+            _cut(table, rows, k_log_k, points, last, columns, as_bool(False), cheapest, opened)
+            solved = last
         cost: float = min(cheapest[columns - 1], ceiling)
         if cost <= limit:
             return cost
