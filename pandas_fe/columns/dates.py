@@ -1,0 +1,209 @@
+"""Reading dates from datetime columns, date objects and ISO 8601 text, and writing them back."""
+
+from __future__ import annotations
+
+import datetime as dt
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple, NoReturn, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pandas_fe.columns.column import Column
+from pandas_fe.columns.dtypes import OBJECT, Dtype, unwrap
+from pandas_fe.columns.labels import Label, fold
+from pandas_fe.columns.text import GAP_MARKERS, sample_levels
+from pandas_fe.columns.zones import zone_name
+from pandas_fe.errors import FeatureError, show
+
+Stamps: TypeAlias = NDArray[np.datetime64]
+
+DATE_OBJECTS = "date"  # the layout of values that are `datetime.date`
+_ISO = re.compile(
+    r"(?P<clock>\d{4}-[01]\d(?P<day>-[0-3]\d(?P<time>[T ]\d\d:\d\d(:\d\d(\.\d{1,9})?)?)?)?)"
+    r"(?(time) ?(?P<offset>Z|UTC|[+-]\d\d(:?\d\d){0,2})?)",
+    re.ASCII,
+)
+_LOCAL_STYLE = re.compile(r"(\d\d?([/.-])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d|\d{4}/\d\d?/\d\d?)([ T,].*)?")
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+_TO_MICROSECONDS = len("0000-00-00T00:00:00.000000")
+_TOO_LONG = 48
+_SAMPLE = 50
+
+
+class Instants(NamedTuple):
+    """A column of dates. With a zone the stamps are in UTC; without one they are as the clock read."""
+
+    stamps: Stamps  # in s, ms, us or ns, with NaT for missing
+    zone: str | None
+    layouts: frozenset[str] = frozenset()  # how text was written, such as "0000-00-00 00:00+01:00"
+
+    def clock(self, zone: str | None) -> Stamps:
+        """What a clock in `zone` read at each instant."""
+        if zone is None or zone == "UTC":
+            return self.stamps
+        return pd.DatetimeIndex(self.stamps, tz="UTC").tz_convert(zone).tz_localize(None).to_numpy()
+
+
+def holds_dates(column: Column) -> bool:
+    """Whether a column holds datetimes, date objects or ISO text. Text is judged by a sample."""
+    return column.kind == "datetime" or _mostly(column, _is_date)
+
+
+def refuse_ambiguous_dates(label: Label, column: Column) -> None:
+    """Raise if a text column holds dates such as 01/02/2024, whose order only the user knows."""
+    if _mostly(column, _is_local_style):
+        _refuse(label, next(filter(_is_local_style, sample_levels(column))))
+
+
+def _mostly(column: Column, test: Any) -> bool:
+    if column.kind != "category":
+        return False
+    sample = [level for level in sample_levels(column)[:_SAMPLE] if fold(level) not in GAP_MARKERS]
+    return 2 * sum(map(test, sample)) > len(sample)
+
+
+def _is_date(value: object) -> bool:
+    # Without a day, "2011-12" may as well be a season.
+    match = _ISO.fullmatch(value.strip()) if isinstance(value, str) else None
+    return bool(match and match["day"]) or isinstance(value, dt.date)
+
+
+def _is_local_style(value: object) -> bool:
+    return isinstance(value, str) and _LOCAL_STYLE.fullmatch(value.strip()) is not None
+
+
+def read_instants(label: Label, column: Column) -> Instants:
+    """The column's dates. Text with several UTC offsets is in the zone "UTC", and blank text is missing."""
+    dtype = column.dtype
+    if isinstance(dtype, pd.DatetimeTZDtype):
+        return Instants(column.values.tz_convert(None).to_numpy(), zone_name(dtype.tz))
+    if isinstance(dtype, pd.ArrowDtype) and dtype.kind == "M":
+        stamps, zone = np.asarray(column.values.__arrow_array__()), getattr(dtype.pyarrow_dtype, "tz", None)
+        if str(dtype).startswith("date"):
+            return Instants(stamps.astype("M8[s]"), None, frozenset([DATE_OBJECTS]))
+        return Instants(stamps, zone and zone_name(pd.DatetimeTZDtype(tz=zone).tz))
+    if dtype.kind == "M":
+        return Instants(np.asarray(column.values), None)
+    coded = column.coded(label)
+    used = coded.counts()[:-1] > 0
+    found = _read_values(label, coded.levels if used.all() else list(coded.seen()))
+    table = np.full(len(used) + 1, np.datetime64("NaT", "us"))
+    table[:-1][used] = found.stamps
+    return found._replace(stamps=table[coded.codes])
+
+
+def _read_values(label: Label, values: list[Any]) -> Instants:
+    types = set(map(type, values))
+    if types <= {str}:
+        return _read_text(label, values)
+    for value in values:
+        if not isinstance(value, str | dt.date | np.datetime64):
+            _refuse(label, value)
+    found = _read_text(label, [value.isoformat() if isinstance(value, dt.date) else str(value) for value in values])
+    zones = {zone and zone_name(zone) for zone in {getattr(value, "tzinfo", None) for value in values}}
+    zone = zones.pop() if len(zones) == 1 else None
+    return Instants(found.stamps, zone or found.zone, frozenset([DATE_OBJECTS] if types == {dt.date} else []))
+
+
+def _read_text(label: Label, texts: Sequence[str]) -> Instants:
+    """Texts that differ only in their digits are checked once and parsed together."""
+    width = min(max(map(len, texts), default=0) + 1, _TOO_LONG)
+    try:
+        cells = np.array(texts, dtype=f"S{width}")
+    except UnicodeEncodeError:
+        _refuse(label, next(text for text in texts if not text.isascii()))
+    shapes = np.frombuffer(cells.tobytes().translate(_DIGITS_TO_ZERO), cells.dtype)
+    letters = cells.view(np.uint8).reshape(len(cells), width)
+    stamps, left = np.full(len(cells), np.datetime64("NaT", "us")), np.ones(len(cells), dtype=bool)
+    layouts: set[str] = set()
+    examples: dict[str | None, str] = {}  # by zone
+    while left.any():
+        first = int(left.argmax())
+        alike, shape = shapes == shapes[first], shapes[first].decode()
+        left &= ~alike
+        if not shape.strip():
+            continue
+        match = _ISO.fullmatch(shape, len(shape) - len(shape.lstrip()), len(shape.rstrip()))
+        if match is None or len(shape) == _TOO_LONG:
+            _refuse(label, texts[first])
+        rows, (start, stop) = slice(None) if alike.all() else alike, match.span("clock")
+        try:
+            found = _cut(letters[rows], start, min(stop, start + _TO_MICROSECONDS)).astype("M8[us]")
+        except ValueError:
+            _refuse(label, next(text for text in texts if _is_impossible(text)))
+        endings, which = _distinct(_cut(letters[rows], stop, width))
+        offsets = [_offset(label, texts[first], ending.strip()) for ending in endings]
+        for ending, offset in zip(endings, offsets, strict=True):
+            examples.setdefault(None if offset is None else zone_name(dt.timezone(offset)), texts[first])
+            layouts.add(shape[:stop] + ending)
+        stamps[rows] = found - np.array([offset or dt.timedelta() for offset in offsets], "m8[us]")[which]
+    if None in examples and len(examples) > 1:
+        naive = examples.pop(None)
+        raise FeatureError(
+            f"column {show(label)} mixes times with a time zone, such as {show(examples.popitem()[1])}, and "
+            f"without, such as {show(naive)}. Give all of them a zone, or none."
+        )
+    return Instants(stamps, "UTC" if len(examples) > 1 else next(iter(examples), None), frozenset(layouts))
+
+
+def _cut(letters: NDArray[np.uint8], start: int, stop: int) -> NDArray[np.bytes_]:
+    return np.ascontiguousarray(letters[:, start:stop]).view(f"S{stop - start}")[:, 0]
+
+
+def _distinct(texts: NDArray[np.bytes_]) -> tuple[list[str], NDArray[np.intp] | int]:
+    if (texts == texts[0]).all():
+        return [texts[0].decode()], 0
+    distinct, which = np.unique(texts, return_inverse=True)
+    return distinct.astype(str).tolist(), which
+
+
+def _offset(label: Label, example: str, ending: str) -> dt.timedelta | None:
+    try:
+        return dt.time.fromisoformat(f"00:00{ending.replace('UTC', 'Z')}").utcoffset()
+    except ValueError:
+        _refuse(label, example[: len(example.rstrip()) - len(ending)] + ending)
+
+
+def _is_impossible(text: str) -> bool:
+    match = _ISO.fullmatch(text.strip())
+    try:
+        np.datetime64(match["clock"] if match else text.strip() and "?", "us")
+    except ValueError:
+        return True
+    return False
+
+
+def _refuse(label: Label, value: object) -> NoReturn:
+    if _is_local_style(value):
+        problem = "whose day and month could be in either order. Convert it with pd.to_datetime(..., format=...)"
+    elif isinstance(value, str):
+        problem = (
+            "which is not a date written as 2024-01-31 or 2024-01-31 09:30. Convert the column with "
+            "pd.to_datetime(..., format=...), or if that value means missing, read the file with na_values="
+        )
+    else:
+        problem = "which is not a date. Convert the column with pd.to_datetime, or leave it out"
+    raise FeatureError(f"column {show(label)} holds {show(value)}, {problem}.") from None
+
+
+def write_instants(instants: Instants, dtype: Dtype) -> Column:
+    """The reverse of `read_instants`. Text takes the longest of its layouts."""
+    stamps, zone, layouts = instants
+    if layouts == {DATE_OBJECTS}:
+        values = stamps.astype("M8[D]").astype(object)
+        return Column(pd.array(values, dtype=dtype) if dtype.kind == "M" else values)
+    if layouts:
+        layout = max(sorted(layouts), key=len).strip()
+        match = _ISO.match(layout)
+        assert match is not None
+        length, separator = match.end("clock"), layout[10:11] or "T"
+        ending = "Z" if zone == "UTC" and len(layouts) > 1 else layout[length:]
+        codes, distinct = pd.factorize(instants.clock(zone))
+        texts = [f"{text}000"[:length].replace("T", separator) + ending for text in distinct.astype("M8[us]")]
+        merged, levels = pd.factorize(np.array(texts, dtype=object))
+        return Column.from_codes(np.append(merged, -1)[codes], levels.tolist(), OBJECT)
+    series = pd.Series(stamps) if zone is None else pd.Series(stamps).dt.tz_localize("UTC").dt.tz_convert(zone)
+    return Column(unwrap(series.astype(dtype) if dtype.kind == "M" else series))
