@@ -14,8 +14,12 @@ from pandas_fe.columns.table import Columns
 from pandas_fe.columns.text import parse_plain_numbers
 
 
-def mark_missing(data: Columns, markers: Sequence[Any]) -> Columns:
-    """`data` with gaps where it holds one of `markers`. Text that is then all numbers becomes numbers."""
+def mark_missing(data: Columns, markers: Sequence[Any], numeric: Container[Label] | None = None) -> Columns:
+    """`data` with gaps where it holds one of `markers`.
+
+    Text that is then all plain numbers becomes numbers: in the `numeric` columns, or else wherever a marker
+    was what had made it text.
+    """
     numbers = [float(marker) for marker in markers if isinstance(marker, Real)]
     texts = {marker.strip() if isinstance(marker, str) else marker for marker in markers}
 
@@ -27,10 +31,9 @@ def mark_missing(data: Columns, markers: Sequence[Any]) -> Columns:
             return column
         codes, levels = column.coded(label)
         is_marker = [(level.strip() if isinstance(level, str) else level) in texts for level in levels]
-        if not any(is_marker):
-            return column
-        column = blank_out(label, column, np.array([*is_marker, False])[codes])
-        parsed = parse_plain_numbers(column)
+        if any(is_marker):
+            column = blank_out(label, column, np.array([*is_marker, False])[codes])
+        parsed = parse_plain_numbers(column) if (any(is_marker) if numeric is None else label in numeric) else None
         return column if parsed is None else parsed
 
     return Columns(zip(data, data.each(mark), strict=True), data.n_rows)
@@ -50,7 +53,8 @@ def fill_numbers(data: Columns, fills: Sequence[float], had_gaps: Container[Labe
     def needs_filling(label: Label, column: Column) -> bool:
         if label in had_gaps or column.dtype.kind not in "iuf":
             return True
-        return not (isinstance(column.dtype, np.dtype) and column.dtype.kind != "f") and column.missing().any()
+        plain_integers = isinstance(column.dtype, np.dtype) and column.dtype.kind != "f"
+        return not plain_integers and bool(column.missing().any())
 
     needed = data.each(needs_filling)
     values = np.array(fills, dtype=np.float64)[np.array(needed, dtype=bool)]

@@ -68,7 +68,8 @@ def _cast(values: np.ndarray, gaps: np.ndarray, dtype: Dtype) -> Column:
 
 
 def _restore_numeric_categories(column: Column, dtype: pd.CategoricalDtype) -> Column:
-    if kind_of_dtype(dtype.categories.dtype) != "number" or not len(dtype.categories):
+    exact = set(column.coded().levels).issubset(dtype.categories)
+    if exact or kind_of_dtype(dtype.categories.dtype) != "number" or not len(dtype.categories):
         return Column.from_codes(*column.coded(), dtype)
     numbers, levels = column.numbers(None), dtype.categories.to_numpy(np.float64)
     present = ~np.isnan(numbers)

@@ -34,8 +34,9 @@ def compare(chain: Chain, profile: Profile, table: Columns) -> pd.DataFrame:
     for label, column in table.without(profile.labels).items():
         rows[label] = {"changes": "extra", "dtype_new": str(column.dtype)}
     report = pd.DataFrame(list(rows.values()), index=label_index(rows, "column"), columns=_FIELDS)
-    counts = report[["unseen", "out_of_range"]].astype(float).fillna(0).astype(int)
-    return report.assign(**counts.to_dict("series")).astype({"missing_train": float, "missing_new": float})
+    counts = ["unseen", "out_of_range"]
+    report = report.astype(dict.fromkeys(_NUMBERS, float)).fillna(dict.fromkeys(counts, 0))
+    return report.astype(dict.fromkeys(counts, int))
 
 
 def _levels_of_inputs(chain: Chain) -> dict[Label, Levels]:

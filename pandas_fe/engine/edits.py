@@ -104,7 +104,7 @@ def _equal(then: Column, now: Column) -> bool:
 def _same_memory(one: object, other: object) -> bool:
     if not isinstance(one, pd.arrays.ArrowExtensionArray) or not isinstance(other, type(one)):
         return one is other
-    return one.__arrow_array__() is other.__arrow_array__()  # type: ignore[attr-defined]
+    return one.__arrow_array__() is other.__arrow_array__()
 
 
 def _hashes(column: Column) -> Hashes:
@@ -116,7 +116,8 @@ def _hashes(column: Column) -> Hashes:
     if column.dtype.kind in "mM" and not isinstance(column.dtype, pd.ArrowDtype):
         stamps = pd.DatetimeIndex(column.values) if column.dtype.kind == "M" else pd.TimedeltaIndex(column.values)
         ticks = stamps.to_numpy(f"{column.dtype.kind}8[us]").view(np.int64)
-        return np.where(column.missing(), np.uint64(0), pd.util.hash_array(ticks))
+        zone = np.uint64(digest(getattr(stamps, "tz", None)))  # the same instant elsewhere has other date parts
+        return np.where(column.missing(), np.uint64(0), pd.util.hash_array(ticks) ^ zone)
     codes, levels = column.coded()
     if all(isinstance(level, str) for level in levels):
         table = pd.util.hash_array(np.array(levels, dtype=object), categorize=False)

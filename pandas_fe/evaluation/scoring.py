@@ -110,10 +110,8 @@ def _with_shared_target(
 ) -> tuple[Columns, Target]:
     """The table with the target as one of its columns, and that target with the model's task."""
     table = from_frame(frame)
-    declarations = [found for specs in recipes.values() if (found := declared_in(specs)) is not None]
-    labels = {found.label for found in declarations} | (
-        {target} if target is not None and not is_values(target) else set()
-    )
+    declarations = [one for one in map(declared_in, recipes.values()) if one is not None]
+    labels = {one.label for one in declarations} | ({target} if target is not None and not is_values(target) else set())
     if len(labels) > 1:
         raise FeatureError(
             f"the targets differ: {', '.join(sorted(map(show, labels)))}. Give all recipes the same one."

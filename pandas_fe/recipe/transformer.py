@@ -152,7 +152,8 @@ class Transformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         if params:
             steps = params.pop("steps", self.steps)
             self.steps = set_options(steps, params) if params else steps
-            vars(self).pop("chain_", None)
+            if self.__sklearn_is_fitted__():
+                del self.chain_
         return self
 
     def _as_frame(self, X: Any) -> pd.DataFrame:
@@ -173,7 +174,7 @@ class Transformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         if wanted == "pandas":
             return pd.DataFrame(out).set_axis(self.get_feature_names_out(), axis=1)
         if len(out.columns) and all(isinstance(dtype, pd.SparseDtype) for dtype in out.dtypes):
-            return out.sparse.to_coo().tocsr()
+            return out.sparse.to_coo().tocsr()  # type: ignore[attr-defined]
         return out.to_numpy(copy=True)
 
 

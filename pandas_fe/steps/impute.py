@@ -68,7 +68,7 @@ class Impute(MergingStep[Fills, ImputeTally]):
     def check(self) -> None:
         for strategy in self._strategies:
             require_choice("strategy", strategy, get_args(Strategy))
-        if self.fill_value is not None and not {"auto", "constant"} & set(self._strategies):
+        if self.fill_value is not None and self.strategy in ("mean", "median", "most_frequent"):
             raise FeatureError("fill_value would be ignored by this strategy. Use strategy='constant'.")
 
     @property
@@ -86,8 +86,8 @@ class Impute(MergingStep[Fills, ImputeTally]):
     def _constant(self, label: Label) -> Any:
         return self.fill_value.get(label) if isinstance(self.fill_value, Mapping) else self.fill_value
 
-    def _marked(self, data: Columns) -> Columns:
-        return data if self.missing_values is None else mark_missing(data, as_labels(self.missing_values))
+    def _marked(self, data: Columns, numeric: frozenset[Label] | None = None) -> Columns:
+        return data if self.missing_values is None else mark_missing(data, as_labels(self.missing_values), numeric)
 
     def choose(self, offer: Offer) -> list[Label]:
         named = [label for by in (self.strategy, self.fill_value) if isinstance(by, Mapping) for label in by]
@@ -164,7 +164,7 @@ class Impute(MergingStep[Fills, ImputeTally]):
         return commonest
 
     def apply(self, state: Fills, data: Columns) -> Columns:
-        data = self._marked(data)
+        data = self._marked(data, state.numeric)
         numbers = data.pick(label for label in data if label in state.numeric)
         made = Columns(data, data.n_rows)
         made.update(fill_numbers(numbers, [state.fills[label] for label in numbers], state.n_missing))

@@ -177,7 +177,8 @@ def _sparse(dummies: Dummies, slots: Codes) -> list[Column]:
     rows = np.flatnonzero(slots >= dummies.first)
     shape = len(slots), len(dummies.keys)
     matrix = csc_matrix((np.ones(len(rows), np.int8), (rows, slots[rows] - dummies.first)), shape=shape)
-    return [Column(series.array) for _, series in pd.DataFrame.sparse.from_spmatrix(matrix).items()]
+    frame = pd.DataFrame.sparse.from_spmatrix(matrix)  # type: ignore[attr-defined]
+    return [Column(series.array) for _, series in frame.items()]
 
 
 def _strongest(dummies: Dummies, columns: list[tuple[Label, Column]], n_rows: int) -> Column:
