@@ -1,0 +1,81 @@
+"""The linear association of each feature with the target, and its distribution under independence."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import special
+
+from pandas_fe.columns import Floats
+from pandas_fe.ranking.features import Feature
+from pandas_fe.ranking.problem import FeatureSet, Positions, Problem
+from pandas_fe.ranking.scores import CHANCE
+from pandas_fe.runtime.progress import run_tracked
+from pandas_fe.stats.association import Comoments, Crosstab, LevelSums, Link
+from pandas_fe.stats.moments import Moments
+
+
+def links_of(problem: Problem) -> Link:
+    """`links` of the problem, which several methods restate."""
+    if "links" not in problem.shared:
+        problem.shared["links"] = links(problem.data, problem.target)
+    return problem.shared["links"]  # type: ignore[no-any-return]
+
+
+def links(data: FeatureSet, target: Feature) -> Link:
+    """Pearson's r, the correlation ratio or Cramér's V of each feature with a target that has no gaps."""
+    found = np.empty((len(Link._fields), len(data.features)))
+    spread = Moments.of(target.values[np.newaxis]) if target.levels is None else None
+
+    def of_numbers(numbers: Floats, which: Positions) -> None:
+        moments = data.moments_at(which)
+        if spread is None:
+            found[:, which] = LevelSums.of(numbers, moments, target.values, target.n_levels).link()
+        else:
+            found[:, which] = Comoments.of(numbers, moments, target.values, spread).link()
+
+    def of_levels(at: int) -> None:
+        found[:, at : at + 1] = summarise(data.features[at], target).link()
+
+    data.scan("correlation", of_numbers, np.flatnonzero(data.n_levels == 0))
+    coded = np.flatnonzero(data.n_levels).tolist()
+    run_tracked("correlation", of_levels, coded, data.threads_for(len(coded) * data.n_rows))
+    if target.sign < 0:
+        found[0, data.n_levels <= 2] *= -1
+    return Link(*found)
+
+
+def summarise(x: Feature, y: Feature) -> Comoments | LevelSums | Crosstab:
+    """The mergeable summary that suits two features, on the rows where both are present."""
+    both = x.present() & y.present()
+    first, second = (x.values, y.values) if both.all() else (x.values[both], y.values[both])
+    if x.levels is not None and y.levels is not None:
+        return Crosstab.of(first, second, (x.n_levels, y.n_levels))
+    if x.levels is not None:
+        first, second = second, first
+    numbers = first[np.newaxis]
+    if x.levels is None and y.levels is None:
+        return Comoments.of(numbers, Moments.of(numbers), second, Moments.of(second[np.newaxis]))
+    return LevelSums.of(numbers, Moments.of(numbers), second, x.n_levels + y.n_levels)
+
+
+def p_of(link: Link) -> Floats:
+    """From the F test (for two numbers, the t test), or for a table the chi-squared test."""
+    r, n, freedom, table_rank = link
+    p = special.betainc(_spare(link) / 2, freedom / 2, (1 - r) * (1 + r))
+    tables = table_rank > 0
+    p[tables] = special.chdtrc(freedom[tables], (n * table_rank * r**2)[tables])
+    return np.where(_spare(link) > 0, p, np.where(tables, p, np.nan))
+
+
+def noise_of(link: Link) -> Floats:
+    """The |r| at which `p_of` gives `CHANCE`."""
+    # Quantiles are slow, and most features share theirs.
+    shapes, which = np.unique(link.freedom + 1j * _spare(link), return_inverse=True)
+    squared = np.nan_to_num(special.betaincinv(shapes.real / 2, shapes.imag / 2, 1 - CHANCE), nan=1.0)[which]
+    tables = (link.table_rank > 0) & (link.n > 0)
+    squared[tables] = special.chdtri(link.freedom[tables], CHANCE) / (link.n * link.table_rank)[tables]
+    return np.sqrt(squared.clip(max=1))  # type: ignore[no-any-return]
+
+
+def _spare(link: Link) -> Floats:
+    return link.n - link.freedom - 1

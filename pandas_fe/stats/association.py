@@ -1,0 +1,163 @@
+"""Pearson's r, the correlation ratio and Cramér's V, from summaries that merge across blocks of rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pandas_fe.stats.moments import Floats, Moments
+
+Integers = NDArray[np.signedinteger[Any]]
+
+
+class Link(NamedTuple):
+    """How strongly each variable goes with another. `r` is NaN where either is constant.
+
+    It has a sign only between numbers and two levels, where level 1 counts as the greater.
+    """
+
+    r: Floats
+    n: Floats
+    freedom: Floats  # the degrees of freedom that the fit uses
+    table_rank: Floats  # for levels against levels, the shorter side of the table less one; otherwise 0
+
+
+def standardised(numbers: Floats, moments: Moments) -> Floats:
+    """Each row of a matrix with mean 0 and deviation 1. Gaps and constants become 0."""
+    scores: Floats = numbers - moments.mean[:, np.newaxis]
+    scores /= _unit(moments)[:, np.newaxis]
+    if (moments.count < numbers.shape[1]).any():
+        np.copyto(scores, 0.0, where=np.isnan(scores))
+    return scores
+
+
+def _unit(moments: Moments) -> Floats:
+    return np.where(moments.deviation > 0, moments.deviation, 1.0)
+
+
+@dataclass(frozen=True)
+class Comoments:
+    """Several numeric variables against one, each on the rows where it is present."""
+
+    x: Moments
+    y: Moments
+    r: Floats
+
+    @staticmethod
+    def of(numbers: Floats, x: Moments, other: Floats, y: Moments) -> Comoments:
+        """Of a matrix and a complete vector, each with its moments."""
+        paired = other[np.newaxis]
+        if (x.count < len(other)).any():
+            paired = np.where(np.isnan(numbers), np.nan, other)
+            y = Moments.of(paired)
+        products = np.einsum("ij,ij->i", standardised(numbers, x), standardised(paired, y))
+        return Comoments(x, y, products / np.maximum(x.count, 1))
+
+    def merge(self, other: Comoments) -> Comoments:
+        x, y = self.x.merge(other.x), self.y.merge(other.y)
+        x_unit, y_unit = _unit(x), _unit(y)
+        r = np.zeros(len(self.r))
+        for part in (self, other):
+            within = part.r * (part.x.deviation / x_unit) * (part.y.deviation / y_unit)
+            between = ((part.x.mean - x.mean) / x_unit) * ((part.y.mean - y.mean) / y_unit)
+            r += part.x.count / np.maximum(x.count, 1) * (within + between)
+        return Comoments(x, y, r)
+
+    def link(self) -> Link:
+        r = np.where((self.x.deviation > 0) & (self.y.deviation > 0), self.r.clip(-1, 1), np.nan)
+        return Link(r, self.x.count.astype(np.float64), np.ones(len(r)), np.zeros(len(r)))
+
+
+@dataclass(frozen=True)
+class LevelSums:
+    """Several numeric variables against the levels of one. Matrices are (variables x levels)."""
+
+    whole: Moments
+    counts: Floats
+    sums: Floats  # of standardised values
+
+    @staticmethod
+    def of(numbers: Floats, whole: Moments, codes: Integers, n_levels: int) -> LevelSums:
+        """Of a matrix, its moments, and a level for every row."""
+
+        def by_level(matrix: NDArray[Any]) -> Floats:
+            if n_levels <= 8:
+                members = (codes == np.arange(n_levels, dtype=np.int8)[:, np.newaxis]).astype(np.float64)
+                return np.einsum("ij,kj->ik", matrix, members)  # type: ignore[no-any-return]
+            return np.array([np.bincount(codes, row, n_levels) for row in matrix], dtype=np.float64)
+
+        if (whole.count < len(codes)).any():
+            counts = by_level(~np.isnan(numbers))
+        else:
+            counts = np.broadcast_to(np.bincount(codes, minlength=n_levels) + 0.0, (len(numbers), n_levels))
+        return LevelSums(whole, counts, by_level(standardised(numbers, whole)))
+
+    def renumbered(self, positions: Integers, n_levels: int) -> LevelSums:
+        """With each level moved to its position among `n_levels`."""
+        counts, sums = np.zeros((2, len(self.counts), n_levels))
+        counts[:, positions], sums[:, positions] = self.counts, self.sums
+        return LevelSums(self.whole, counts, sums)
+
+    def merge(self, other: LevelSums) -> LevelSums:
+        whole = self.whole.merge(other.whole)
+        unit = _unit(whole)
+        sums = np.zeros(self.sums.shape)
+        for part in (self, other):
+            sums += part.sums * (part.whole.deviation / unit)[:, np.newaxis]
+            sums += part.counts * ((part.whole.mean - whole.mean) / unit)[:, np.newaxis]
+        return LevelSums(whole, self.counts + other.counts, sums)
+
+    def link(self) -> Link:
+        n, levels = self.whole.count.astype(np.float64), (self.counts > 0).sum(axis=1)
+        rows = np.maximum(n, 1)[:, np.newaxis]
+        sums = self.sums - self.counts * (self.sums.sum(axis=1, keepdims=True) / rows)  # the mean's rounding
+        ratio = np.sqrt((sums**2 / np.maximum(self.counts, 1) / rows).sum(axis=1).clip(max=1))
+        if sums.shape[1] == 2:
+            ratio *= np.sign(sums[:, 1])
+        r = np.where((self.whole.deviation > 0) & (levels > 1), ratio, np.nan)
+        return Link(r, n, levels - 1.0, np.zeros(len(r)))
+
+
+@dataclass(frozen=True)
+class Crosstab:
+    """Levels against levels: the cells that hold any rows."""
+
+    x: Integers
+    y: Integers
+    counts: Floats
+    shape: tuple[int, int]
+
+    @staticmethod
+    def of(x: Integers, y: Integers, shape: tuple[int, int], counts: Floats | None = None) -> Crosstab:
+        """Of a pair of levels for every row, or for every `counts` rows."""
+        cells = x.astype(np.intp) * shape[1] + y
+        if shape[0] * shape[1] > 4 * len(cells):
+            filled, cells = np.unique(cells, return_inverse=True)
+            sizes = np.bincount(cells, counts)
+        else:
+            sizes = np.bincount(cells, counts)
+            filled = np.flatnonzero(sizes)
+            sizes = sizes[filled]
+        return Crosstab(*np.divmod(filled, max(shape[1], 1)), sizes.astype(np.float64), shape)
+
+    def renumbered(self, x_positions: Integers, y_positions: Integers, shape: tuple[int, int]) -> Crosstab:
+        return replace(self, x=x_positions[self.x], y=y_positions[self.y], shape=shape)
+
+    def merge(self, other: Crosstab) -> Crosstab:
+        x, y = np.append(self.x, other.x), np.append(self.y, other.y)
+        return Crosstab.of(x, y, self.shape, np.append(self.counts, other.counts))
+
+    def link(self) -> Link:
+        x_sizes, y_sizes = np.bincount(self.x, self.counts), np.bincount(self.y, self.counts)
+        rows, columns, n = np.count_nonzero(x_sizes) - 1, np.count_nonzero(y_sizes) - 1, self.counts.sum()
+        r = np.nan
+        if min(rows, columns) > 0 and self.shape == (2, 2):
+            both = self.counts[(self.x == 1) & (self.y == 1)].sum()
+            r = (n * both - x_sizes[1] * y_sizes[1]) / np.sqrt(x_sizes.prod() * y_sizes.prod())
+        elif min(rows, columns) > 0:
+            phi_squared = (self.counts**2 / (x_sizes[self.x] * y_sizes[self.y])).sum() - 1
+            r = np.sqrt(np.clip(phi_squared / min(rows, columns), 0, 1))
+        return Link(*np.array([[r], [n], [rows * columns], [max(min(rows, columns), 1)]], dtype=np.float64))
