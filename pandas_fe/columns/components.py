@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pandas_fe.columns.column import Floats
+from pandas_fe.columns.dtypes import object_array
 from pandas_fe.columns.labels import Label, label_index
 from pandas_fe.columns.measures import moments
 from pandas_fe.columns.table import Columns
@@ -25,6 +26,16 @@ def is_count(value: object, least: int = 1) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
 
 
+def require_count(option: str, value: object, least: int = 1) -> None:
+    if not is_count(value, least):
+        raise FeatureError(f"{option}={show(value)} cannot be used. Use a whole number, {least} or more.")
+
+
+def require_rows(n_rows: int) -> None:
+    if n_rows < 2:
+        raise FeatureError("one row has no variance to analyse. Fit on more rows, then replay on this one.")
+
+
 def require_columns(data: Columns) -> None:
     if not data:
         raise FeatureError("there is no numeric column to project. Encode categories first with one_hot.")
@@ -36,6 +47,14 @@ def variables(data: Columns) -> Variables:
     if data.n_rows > _MOST_STACKED_ROWS:
         return numbers
     return np.concatenate(numbers).reshape(len(data), data.n_rows)
+
+
+def checked_matrix(data: Columns) -> Floats:
+    """The columns as a new (columns x rows) matrix. Names one with a gap, an infinity or a number too large."""
+    matrix = np.asarray(variables(data))
+    if not -_SQUARABLE[1] < matrix.min(initial=0) <= matrix.max(initial=0) < _SQUARABLE[1]:
+        require_squarable(data)
+    return matrix
 
 
 def checked_scatter(data: Columns, numbers: Variables) -> Scatter:
@@ -102,6 +121,13 @@ def component_index(prefix: str, count: int) -> pd.Index:
 
 def loadings_table(columns: Sequence[Label], axes: Floats, prefix: str) -> pd.DataFrame:
     return pd.DataFrame(axes.T, label_index(columns, "column"), component_index(prefix, len(axes)), copy=True)
+
+
+def summary_table(keys: Sequence[Label], parts: Sequence[pd.Series]) -> pd.DataFrame:
+    """A step's summary: one row for each component."""
+    table = pd.concat(parts, axis=1)
+    table["output"] = object_array(keys)
+    return table
 
 
 def by_component(values: Floats, prefix: str, name: str) -> pd.Series:

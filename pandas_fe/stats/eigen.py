@@ -83,8 +83,8 @@ def iterate(
 
 
 def _orthonormal(block: Floats, basis: Floats) -> Floats:
-    """Orthonormal rows that span what `block` adds to `basis`."""
-    block = block / np.sqrt(np.einsum("ij,ij->i", block, block))[:, np.newaxis]
+    """Orthonormal rows that span what `block` adds to `basis`. Overwrites `block`."""
+    block /= np.sqrt(np.einsum("ij,ij->i", block, block))[:, np.newaxis]
     for _ in range(2):  # the second round removes what rounding left of the first
         block -= (block @ basis.T) @ basis
         squares, mixes = np.linalg.eigh(block @ block.T)

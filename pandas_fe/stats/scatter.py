@@ -74,7 +74,7 @@ class Scatter:
 
     @property
     def is_factor(self) -> bool:
-        return self.held.shape[1] < len(self.held)
+        return bool(self.held.shape[1] < len(self.held))
 
     @property
     def squares(self) -> Floats:

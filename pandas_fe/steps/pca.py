@@ -100,8 +100,7 @@ class Pca(MergingStep[PrincipalComponents, PcaTally]):
         return PrincipalComponents(tally.columns, scatter.mean, axes, sums / freedom, total, divisors)
 
     def _most_components(self, n_rows: int, n_columns: int) -> int:
-        if n_rows < 2:
-            raise FeatureError("one row has no variance to analyse. Fit on more rows, then replay on this one.")
+        components.require_rows(n_rows)
         most = min(n_rows, n_columns)
         if self.n_components is None or self.n_components < 1:
             return most
@@ -127,8 +126,8 @@ class Pca(MergingStep[PrincipalComponents, PcaTally]):
 
     def summary(self, state: PrincipalComponents) -> pd.DataFrame:
         ratio = state.explained_variance_ratio
-        table = pd.concat([state.explained_variance, ratio, ratio.cumsum().rename("cumulative_ratio")], axis=1)
-        return table.assign(output=pd.Series(state.keys, table.index))
+        parts = [state.explained_variance, ratio, ratio.cumsum().rename("cumulative_ratio")]
+        return components.summary_table(state.keys, parts)
 
 
 def _warn_of_dominance(columns: tuple[Label, ...], squares: Floats) -> None:
