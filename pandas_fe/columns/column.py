@@ -59,19 +59,20 @@ class Coded(NamedTuple):
 class Column:
     """An immutable column. Each reading is made on first use; never write to what one returns."""
 
-    __slots__ = ("_coded", "_kind", "_values", "block", "dtype")
+    __slots__ = ("_coded", "_converted", "_kind", "_values", "dtype")
 
-    def __init__(self, values: Array, block: tuple[NDArray[Any], int] | None = None) -> None:
+    def __init__(self, values: Array) -> None:
         self._values = values
         self._coded: Coded | None = None
         self._kind: Kind | None = None
+        self._converted: Floats | None = None
         self.dtype: Dtype = None if values is None else values.dtype
-        self.block = block  # (matrix, row), so that a frame can be built around the matrix without a copy
 
     @staticmethod
     def rows_of(matrix: NDArray[Any]) -> list[Column]:
         """One column for each row of a freshly made (columns x rows) matrix."""
-        return [Column(values, (matrix, row)) for row, values in enumerate(matrix)]
+        dtype = matrix.dtype
+        return [MatrixRow(matrix, row, dtype) for row in range(len(matrix))]
 
     @staticmethod
     def from_codes(codes: Codes, levels: Sequence[Any], dtype: Dtype = OBJECT) -> Column:
@@ -136,7 +137,9 @@ class Column:
                 return values.astype(np.float64, copy=False)
             if isinstance(self.dtype, pd.SparseDtype):
                 return np.asarray(values, dtype=np.float64)
-            return values.to_numpy(dtype=np.float64, na_value=np.nan)  # type: ignore[no-any-return]
+            if self._converted is None:
+                self._converted = values.to_numpy(dtype=np.float64, na_value=np.nan)
+            return self._converted
         codes, levels = self.coded(label)
         strays = [level for level in self.coded().seen() if not isinstance(level, Real | Decimal | np.bool_)]
         if strays:
@@ -180,6 +183,29 @@ class Column:
             if values.ndim != 1:
                 raise FeatureError(f"expected one column of values, not shape {array.shape}. Pick one column.")
         return Column(unwrap(values if isinstance(values, pd.Series) else pd.Series(values)))
+
+
+class MatrixRow(Column):
+    """A column that knows its matrix, so that steps and frames can use the matrix without a copy."""
+
+    __slots__ = ("matrix", "row")
+
+    def __init__(self, matrix: NDArray[Any], row: int, dtype: Dtype) -> None:
+        self._values = self._coded = self._kind = self._converted = None
+        self.matrix, self.row, self.dtype = matrix, row, dtype
+
+    def _load(self) -> Array:
+        return self.matrix[self.row]
+
+
+def as_one_matrix(columns: Sequence[Any]) -> NDArray[Any] | None:
+    """The part of a matrix whose rows these columns are, in order, if there is one."""
+    first = columns[0]
+    if type(first) is not MatrixRow:
+        return None
+    matrix, start = first.matrix, first.row
+    rows = [column.row for column in columns if type(column) is MatrixRow and column.matrix is matrix]
+    return matrix[start : start + len(columns)] if rows == list(range(start, start + len(columns))) else None
 
 
 def _factorize(values: Array) -> Coded:

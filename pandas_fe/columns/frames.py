@@ -4,34 +4,42 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pandas_fe.columns.column import Column
+from pandas_fe.columns.column import Column, MatrixRow, as_one_matrix
 from pandas_fe.columns.dtypes import Array, Dtype, object_array, unwrap
 from pandas_fe.columns.labels import Header, require_distinct
 from pandas_fe.columns.table import Columns
 
-# Up to this many rows, copying a column costs less than asking pandas for it.
+# Up to this many rows or bytes, copying a column costs less than asking pandas for it.
 _SHORT = 5_000
+_SHORT_BYTES = 200_000
+_BATCH = 2_048
 # pandas warns on `frame[label] = ...` once a frame has 100 separate blocks.
 _MOST_BLOCKS = 32
 
 
 class _Reader:
-    """Fetches a frame's arrays on demand; on short frames, all those of one dtype at once."""
+    """Fetches a frame's arrays on demand; short ones of one dtype in batches."""
 
     def __init__(self, frame: pd.DataFrame) -> None:
-        self.frame = frame
+        self.frame, self.n_rows = frame, len(frame)
         self.dtypes: list[Dtype] = frame.dtypes.tolist()
         self._fetched: dict[int, Array] = {}
 
     def fetch(self, position: int) -> Array:
         dtype = self.dtypes[position]
-        if position not in self._fetched and isinstance(dtype, np.dtype) and len(self.frame) <= _SHORT:
-            alike = [at for at, other in enumerate(self.dtypes) if other is dtype]
+        if (
+            position not in self._fetched
+            and isinstance(dtype, np.dtype)
+            and self.n_rows * dtype.itemsize <= _SHORT_BYTES
+        ):
+            start = position - position % _BATCH
+            alike = [at for at, other in enumerate(self.dtypes[start : start + _BATCH], start) if other is dtype]
             if len(alike) > 2:
                 part = self.frame if len(alike) == len(self.dtypes) else self.frame.take(alike, axis=1)
                 self._fetched.update(zip(alike, np.ascontiguousarray(part.to_numpy(dtype).T), strict=True))
@@ -43,7 +51,7 @@ class _FrameColumn(Column):
     __slots__ = ("position", "reader")
 
     def __init__(self, reader: _Reader, position: int, dtype: Dtype) -> None:
-        self._values = self._coded = self._kind = self.block = None
+        self._values = self._coded = self._kind = self._converted = None
         self.dtype, self.reader, self.position = dtype, reader, position
 
     def _load(self) -> Array:
@@ -53,11 +61,11 @@ class _FrameColumn(Column):
 def from_frame(frame: pd.DataFrame) -> Columns:
     """A frame's columns. Nothing is read until a step asks for it."""
     reader, labels = _Reader(frame), frame.columns.tolist()
-    described = enumerate(zip(labels, reader.dtypes, strict=True))
-    columns = {label: _FrameColumn(reader, at, dtype) for at, (label, dtype) in described}
+    made = map(_FrameColumn, repeat(reader), range(len(labels)), reader.dtypes)
+    columns = Columns(zip(labels, made, strict=True), reader.n_rows)
     if len(columns) < len(labels):
         require_distinct(labels, "Give each column its own label, or drop the repeats.")
-    return Columns(columns, len(frame))
+    return columns
 
 
 def from_record(record: Mapping[Any, object]) -> Columns:
@@ -75,7 +83,7 @@ def to_frame(data: Columns, index: pd.Index, header: Header) -> pd.DataFrame:
     """A DataFrame of these columns that no edit can connect to another frame."""
     columns = list(data.values())
     if data.n_rows > _SHORT:
-        data.each(lambda _, column: None if isinstance(column, _FrameColumn) else column.values)
+        data.each(lambda _, column: None if isinstance(column, _FrameColumn | MatrixRow) else column.values)
     pieces, order = [], []
     for build, positions in _group(columns, data.n_rows):
         pieces.append(build([columns[at] for at in positions], index))
@@ -95,20 +103,18 @@ def _group(columns: list[Column], n_rows: int) -> list[tuple[Any, list[int]]]:
     """Which columns become one piece of the frame, and the function that builds each piece."""
     groups: defaultdict[tuple[Any, object], list[int]] = defaultdict(list)
     for at, column in enumerate(columns):
-        if isinstance(column, _FrameColumn):
+        if type(column) is _FrameColumn:
             groups[_shared, id(column.reader)].append(at)
         elif not isinstance(column.dtype, np.dtype):
             groups[_extensions, None].append(at)
         elif n_rows <= _SHORT:
-            groups[_stacked, column.dtype].append(at)
-        elif column.block is not None:
-            groups[_matrix_rows, id(column.block[0])].append(at)
+            groups[_block, column.dtype].append(at)
         else:
-            groups[_stacked, (at,)].append(at)
+            groups[_block, id(column.matrix) if type(column) is MatrixRow else (at,)].append(at)
     if len(groups) > _MOST_BLOCKS:
-        for key in [key for key in groups if key[0] in (_stacked, _matrix_rows)]:
+        for key in [key for key in groups if key[0] is _block]:
             positions = groups.pop(key)
-            groups[_stacked, str(columns[positions[0]].dtype)] += positions
+            groups[_block, str(columns[positions[0]].dtype)] += positions
     return [(build, positions) for (build, _), positions in groups.items()]
 
 
@@ -123,19 +129,11 @@ def _extensions(columns: list[Column], index: pd.Index) -> pd.DataFrame:
     return pd.DataFrame({at: column.values for at, column in enumerate(columns)}, index=index, copy=False)
 
 
-def _stacked(columns: list[Column], index: pd.Index) -> pd.DataFrame:
-    first = columns[0].values
-    if len(columns) == 1 and first.flags.owndata and first.flags.writeable:
-        return _around(first[np.newaxis], index)
-    return _around(np.array([column.values for column in columns], dtype=first.dtype), index)
-
-
-def _matrix_rows(columns: list[Column], index: pd.Index) -> pd.DataFrame:
-    blocks = [column.block for column in columns if column.block is not None]
-    matrix, rows = blocks[0][0], [row for _, row in blocks]
+def _block(columns: list[Column], index: pd.Index) -> pd.DataFrame:
+    first, matrix = columns[0], as_one_matrix(columns)
+    if len(columns) == 1 and matrix is None and first.values.flags.owndata and first.values.flags.writeable:
+        matrix = first.values[np.newaxis]
     # Part of a matrix is copied out, so that the rest of it can be freed.
-    return _around(matrix if rows == list(range(len(matrix))) else matrix[rows], index)
-
-
-def _around(matrix: Array, index: pd.Index) -> pd.DataFrame:
+    elif matrix is None or (isinstance(first, MatrixRow) and len(matrix) < len(first.matrix)):
+        matrix = np.array([column.values for column in columns], dtype=first.dtype)
     return pd.DataFrame(matrix.T, index=index, dtype=matrix.dtype, copy=False)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from pandas_fe.columns.column import MISSING, Column, Floats, Mask
+from pandas_fe.columns.dtypes import FLOAT
 from pandas_fe.columns.labels import Label
 from pandas_fe.columns.table import Columns
 from pandas_fe.columns.text import parse_plain_numbers
@@ -50,8 +51,10 @@ def blank_out(label: Label, column: Column, rows: Mask) -> Column:
 def fill_numbers(data: Columns, fills: Sequence[float], had_gaps: Container[Label]) -> Columns:
     """The columns that need filling, as floats. One that has no gap, and had none, keeps its dtype."""
 
+    short = data.n_rows < 5_000  # filling many columns at once then costs less than looking at each
+
     def needs_filling(label: Label, column: Column) -> bool:
-        if label in had_gaps or column.dtype.kind not in "iuf":
+        if label in had_gaps or column.dtype.kind not in "iuf" or (short and column.dtype is FLOAT):
             return True
         plain_integers = isinstance(column.dtype, np.dtype) and column.dtype.kind != "f"
         return not plain_integers and bool(column.missing().any())

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import filterfalse
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pandas_fe.columns.column import Column, Floats
+from pandas_fe.columns.column import Column, Floats, as_one_matrix
 from pandas_fe.columns.labels import Label
 from pandas_fe.errors import FeatureError, show
 from pandas_fe.runtime.threads import run_tasks
@@ -34,13 +35,18 @@ class Columns(dict[Label, Column]):
         return Columns(zip(labels, Column.rows_of(matrix), strict=True), matrix.shape[1])
 
     def pick(self, labels: Iterable[Label]) -> Columns:
-        return Columns({label: self[label] for label in labels}, self.n_rows)
+        labels = list(labels)
+        if len(labels) == len(self) and labels == list(self):  # copying a dict is quicker than building one
+            return Columns(self, self.n_rows)
+        return Columns(zip(labels, map(self.__getitem__, labels), strict=True), self.n_rows)
+
+    def pick_present(self, labels: Iterable[Label]) -> Columns:
+        """As `pick`, skipping the labels that are not here."""
+        return self.pick(filter(self.__contains__, labels))
 
     def without(self, labels: Iterable[Label]) -> Columns:
-        rest = Columns(self, self.n_rows)
-        for label in labels:
-            rest.pop(label, None)
-        return rest
+        unwanted = labels if isinstance(labels, dict | frozenset) else set(labels)
+        return self.pick(filterfalse(unwanted.__contains__, self))
 
     def take(self, rows: NDArray[Any]) -> Columns:
         """The rows at these positions, or under this mask."""
@@ -85,16 +91,19 @@ class Columns(dict[Label, Column]):
         it holds. Long columns come one at a time without a copy and short ones many at a time, so the
         same vectorised code is quick on tall tables, wide tables and one record.
         """
-        items = list(self.items())
+        labels, columns = list(self), list(self.values())
         width = max(_BATCH_CELLS // max(self.n_rows, 1), 1)
 
         def run(start: int) -> Result:
-            which = slice(start, min(start + width, len(items)))
-            rows = [column.numbers(label) for label, column in items[which]]
+            which = slice(start, min(start + width, len(labels)))
+            matrix = as_one_matrix(columns[which])
+            if matrix is not None:
+                return task(matrix.astype(np.float64, copy=False), which)
+            rows = list(map(Column.numbers, columns[which], labels[which]))
             return task(rows[0][np.newaxis] if len(rows) == 1 else np.array(rows), which)
 
-        n_jobs = -1 if len(items) * self.n_rows >= _THREADED_CELLS and width < 64 else 1
-        return run_tasks(run, range(0, len(items), width), n_jobs)
+        n_jobs = -1 if len(labels) * self.n_rows >= _THREADED_CELLS and width < 64 else 1
+        return run_tasks(run, range(0, len(labels), width), n_jobs)
 
     def map_numbers(self, task: Callable[[Floats, slice, Floats], object]) -> Columns:
         """New float64 columns under the same labels, which `task(numbers, which, out)` writes to `out`."""

@@ -16,6 +16,8 @@ from pandas_fe.engine.profile import digest
 
 Hashes = NDArray[np.uint64]
 
+_SHORT = 2_000
+
 
 def _copy_on_write() -> bool:
     return not pd.__version__.startswith("2.") or pd.get_option("mode.copy_on_write") is True
@@ -42,16 +44,22 @@ class Snapshot:
 
     def compare(self, frame: pd.DataFrame, table: Columns) -> Changes:
         """The columns of `frame` whose values are not the snapshot's. The others get their codes back."""
-        then = from_frame(self.frame)
-        now = table.pick(label for label in table if label in then)
-        then = then.pick(now)
-        if len(frame) == len(self.frame):
-            unequal = _unequal(then, now)
-            for label in self.codes.keys() & now.keys() - set(unequal):
-                now[label].adopt_codes(self.codes[label])
-            if not unequal:
-                return Changes()
-        return Changes(tuple(_edited(then, self.frame.index, now, frame.index)))
+        if not self._plainly_equals(frame):
+            then = from_frame(self.frame)
+            now = table.pick(filter(then.__contains__, table))
+            then = then.pick(now)
+            if len(frame) != len(self.frame) or _unequal(then, now):
+                return Changes(tuple(_edited(then, self.frame.index, now, frame.index)))
+        for label in self.codes.keys() & table.keys():
+            table[label].adopt_codes(self.codes[label])
+        return Changes()
+
+    def _plainly_equals(self, frame: pd.DataFrame) -> bool:
+        """For short columns, comparing every value at once is quicker than looking at each column's buffer."""
+        try:
+            return len(frame) <= _SHORT and frame.equals(self.frame)
+        except (TypeError, ValueError):  # cells that are arrays
+            return False
 
     @cached_property
     def checksums(self) -> Checksums:
@@ -89,7 +97,7 @@ def _equal(then: Column, now: Column) -> bool:
     if then.dtype == now.dtype:
         if not isinstance(one, np.ndarray):
             return _same_memory(one, other) or bool(one.equals(other))
-        if len(one) <= 2_000 and one.tobytes() == other.tobytes():
+        if len(one) <= _SHORT and one.tobytes() == other.tobytes():
             return True
         if one.__array_interface__ == other.__array_interface__:
             return True

@@ -68,6 +68,10 @@ class FittedStep:
         """The columns that the step takes out of the table, before its outputs go in."""
         return tuple(self.step.dropped(self.state)) if isinstance(self.step, Filter) else self.columns
 
+    @cached_property
+    def _removed(self) -> frozenset[Label]:
+        return frozenset(self.consumed).difference(self.keys)
+
     def sources(self, key: Label) -> tuple[Label, ...]:
         """The columns that one output is made from."""
         return (key.sources or self.columns) if type(key) is New else (key,)
@@ -82,14 +86,19 @@ class FittedStep:
 
     def apply(self, table: Columns) -> None:
         """Replay the step on `table`, in place and in no set order. Absent columns were not needed."""
-        data = table.pick(label for label in self.consumed if label in table)
-        for label in data:
-            del table[label]
+        data = table.pick_present(self.consumed)
+        for label in self._removed:
+            table.pop(label, None)
         complete = len(data) == len(self.columns)
         if self.keys and (complete or (data and self.step.columnwise)):
             with Naming(self.kind):
                 made = self.step.apply(self.state, data)
-            table.update(zip(self._labels(made), made.values(), strict=True))
+            table.update(
+                made.items() if self.keys == self.outputs else zip(self._labels(made), made.values(), strict=True)
+            )
+        else:
+            for label in data.keys() & table.keys():
+                del table[label]
 
     def invert(self, table: Columns) -> Columns:
         """Undo the step on `table`, in place. Returns the outputs that it took out and cannot undo."""

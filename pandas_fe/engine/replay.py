@@ -23,9 +23,12 @@ def replay(chain: Chain, data: Columns, done: Chain | None = None) -> Columns:
             fitted.step.refuse()
     known = chain.inputs if done is None else done.outputs
     required = chain.required if done is None else chain.required_after(n_done)
-    require_labels([label for label in known if label in required and label not in data], data)
-    extra = data.without(known)
-    table = data.pick(label for label in (required if chain.hides_target else known) if label in data)
+    if not required <= data.keys():
+        require_labels([label for label in known if label in required], data)
+    table = data.pick_present(known)
+    extra = data.without(table)
+    if chain.hides_target:
+        table = table.pick(filter(required.__contains__, table))
     for fitted in steps:
         fitted.apply(table)
     return _joined(in_output_order(chain, table), extra, "makes")
@@ -34,19 +37,19 @@ def replay(chain: Chain, data: Columns, done: Chain | None = None) -> Columns:
 def in_output_order(chain: Chain, table: Columns) -> Columns:
     if chain.hides_target:
         return for_model(table.pick(chain.features))
-    return table.pick(label for label in chain.outputs if label in table)
+    return table.pick_present(chain.outputs)
 
 
 def invert(chain: Chain, data: Columns) -> Columns:
     """The input columns that `data` stands for, in their order. Other columns pass through."""
-    table = data.pick(label for label in chain.outputs if label in data)
+    table = data.pick_present(chain.outputs)
     if not table and chain.outputs:
         raise FeatureError(
             f"the data has none of the recipe's output columns ({show_some(chain.outputs)}). "
             "Label its columns, or pass an array in that order."
         )
     stuck = _undo(chain.transforming, table)
-    restored = table.pick(label for label in chain.inputs if label in table)
+    restored = table.pick_present(chain.inputs)
     restored.update(table.without(restored))
     return _joined(_joined(restored, stuck, "restores"), data.without(chain.outputs), "restores")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ Floats = NDArray[np.float64]
 
 # Squares of numbers outside this range overflow or vanish.
 _SAFE = (1e-100, 1e100)
+# Temporaries of this many numbers stay in cache, and the allocator reuses them.
+_BLOCK = 1 << 19
 
 
 def extremes(numbers: Floats) -> tuple[Floats, Floats]:
@@ -31,7 +34,10 @@ class Moments:
 
     @staticmethod
     def of(numbers: Floats, *, spread: bool = True) -> Moments:
-        """Of each row of a matrix. Without `spread` the deviation is left at 0, which saves two passes."""
+        """Of each row of a matrix. Without `spread` the deviation means nothing, which saves two passes."""
+        if numbers.shape[1] > _BLOCK:
+            starts = range(0, numbers.shape[1], _BLOCK)
+            return reduce(Moments.merge, (Moments.of(numbers[:, at : at + _BLOCK], spread=spread) for at in starts))
         low, high = extremes(numbers)
         size = np.fmax(np.abs(low), np.abs(high))
         extreme = np.isfinite(size) & (size > 0) & ((size < _SAFE[0]) | (size > _SAFE[1]))
@@ -56,6 +62,8 @@ class Moments:
     @staticmethod
     def join(parts: Sequence[Moments]) -> Moments:
         """The moments of several groups of variables, side by side."""
+        if len(parts) == 1:
+            return parts[0]
         parts = parts or [Moments.of(np.empty((0, 0)))]
         return Moments(*(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Moments)))
 

@@ -165,7 +165,7 @@ class Impute(MergingStep[Fills, ImputeTally]):
 
     def apply(self, state: Fills, data: Columns) -> Columns:
         data = self._marked(data, state.numeric)
-        numbers = data.pick(label for label in data if label in state.numeric)
+        numbers = data.pick(filter(state.numeric.__contains__, data))
         made = Columns(data, data.n_rows)
         made.update(fill_numbers(numbers, [state.fills[label] for label in numbers], state.n_missing))
         levels = data.without(numbers)

@@ -55,7 +55,7 @@ def test_an_ordered_categorical_keeps_its_order():
     "mapping", [["size"], {"size": "SM"}, {"size": {"S", "M"}}, {"size": ["S", "S", "M"]}, {"size": {"S": "x"}}]
 )
 def test_no_order_is_guessed(mapping):
-    with pytest.raises(FeatureError, match="map_ordinal: .*size"):
+    with pytest.raises(FeatureError, match=r"map_ordinal: .*size"):
         pd.DataFrame({"size": ["S", "M"]}).fe.map_ordinal(mapping)
 
 
