@@ -61,9 +61,9 @@ class Part(NamedTuple):
     def waves(self, moments: Whole) -> tuple[Floats, Floats]:
         """The sine and cosine of the part's place in its cycle."""
         assert self.period is not None
-        angle = (self.value(moments) - self.first) * (2 * np.pi) / self.period(moments)
+        angle: Floats = (self.value(moments) - self.first) * (2 * np.pi) / self.period(moments)
         # Rounded, or the sine of a half turn would be 1e-16, which scaling could blow up to a signal.
-        return np.round(np.sin(angle), 15) + 0.0, np.round(np.cos(angle), 15) + 0.0
+        return np.sin(angle).round(15), np.cos(angle).round(15)
 
 
 PARTS = {

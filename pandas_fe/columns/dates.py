@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
@@ -58,7 +58,7 @@ def refuse_ambiguous_dates(label: Label, column: Column) -> None:
         _refuse(label, next(filter(_is_local_style, sample_levels(column))))
 
 
-def _mostly(column: Column, test: Any) -> bool:
+def _mostly(column: Column, test: Callable[[object], bool]) -> bool:
     if column.kind != "category":
         return False
     sample = [level for level in sample_levels(column)[:_SAMPLE] if fold(level) not in GAP_MARKERS]
@@ -93,6 +93,20 @@ def read_instants(label: Label, column: Column) -> Instants:
     table = np.full(len(used) + 1, np.datetime64("NaT", "us"))
     table[:-1][used] = found.stamps
     return found._replace(stamps=table[coded.codes])
+
+
+def require_like_training(label: Label, zone: str | None, trained: str | None) -> None:
+    """Refuse times without a zone where training had one, and the reverse. Any two zones convert."""
+    if zone is None and trained is not None:
+        raise FeatureError(
+            f"column {show(label)} has no time zone, but was in {trained} in training. Say which zone it is "
+            "in, with .dt.tz_localize or an offset in the text."
+        )
+    if zone is not None and trained is None:
+        raise FeatureError(
+            f"column {show(label)} is in the time zone {zone}, but had none in training. Convert it to the "
+            "clock that training used, with .dt.tz_convert(zone).dt.tz_localize(None)."
+        )
 
 
 def _read_values(label: Label, values: list[Any]) -> Instants:

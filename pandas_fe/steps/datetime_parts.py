@@ -18,6 +18,7 @@ from pandas_fe.columns.dates import (
     holds_dates,
     read_instants,
     refuse_ambiguous_dates,
+    require_like_training,
     write_instants,
 )
 from pandas_fe.columns.dtypes import Dtype, object_array
@@ -28,7 +29,8 @@ from pandas_fe.runtime.limits import require_dense_size
 from pandas_fe.steps.base import ByColumn, Inverse, MergingStep, New, Offer
 
 DatePart: TypeAlias = Literal[
-    "year", "quarter", "month", "week", "day", "day_of_year", "weekday", "weekend", "hour", "minute", "second", "elapsed"
+    "year", "quarter", "month", "week", "day", "day_of_year", "weekday", "weekend",
+    "hour", "minute", "second", "elapsed",
 ]  # fmt: skip
 
 _USUAL_PARTS = ("year", "month", "day", "weekday", "hour", "elapsed")
@@ -72,7 +74,7 @@ class SeenDates:
             return other
         if other.first is None or other.last is None:
             return self
-        self.require_like(other.zone)
+        require_like_training(self.label, other.zone, self.zone)
         return replace(
             self,
             zone=self.zone if self.zone == other.zone else "UTC",
@@ -82,18 +84,6 @@ class SeenDates:
             has_times=self.has_times or other.has_times or self.zone != other.zone,
             decimals=max(self.decimals, other.decimals),
         )
-
-    def require_like(self, zone: str | None) -> None:
-        if zone is None and self.zone is not None:
-            raise FeatureError(
-                f"column {show(self.label)} has no time zone, but was in {self.zone} in training. Say which "
-                "zone it is in, with .dt.tz_localize or an offset in the text."
-            )
-        if zone is not None and self.zone is None:
-            raise FeatureError(
-                f"column {show(self.label)} is in the time zone {zone}, but had none in training. Convert it to "
-                "the clock that training used, with .dt.tz_convert(zone).dt.tz_localize(None)."
-            )
 
     @property
     def origin(self) -> int:
@@ -105,7 +95,8 @@ class SeenDates:
 
     @property
     def comes_back_exactly(self) -> bool:
-        return len(self.layouts) <= 1 and 4 * _NOISE * self.span < 10.0**-self.decimals
+        was_cut = any(".0000000" in layout for layout in self.layouts)  # text is read to the microsecond
+        return len(self.layouts) <= 1 and not was_cut and 4 * _NOISE * self.span < 10.0**-self.decimals
 
 
 @record("datetime_parts.column")
@@ -131,7 +122,7 @@ class DateParts:
         if gaps.all():
             out[:] = np.nan
             return
-        self.seen.require_like(instants.zone)
+        require_like_training(self.seen.label, instants.zone, self.seen.zone)
         if has_gaps := gaps.any():
             instants = instants._replace(stamps=np.where(gaps, instants.stamps[gaps.argmin()], instants.stamps))
         seconds, ticks, rate = split_seconds(instants.stamps)
