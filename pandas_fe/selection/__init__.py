@@ -1,0 +1,1 @@
+"""Ways of choosing columns, one a file. The steps load them on first use."""

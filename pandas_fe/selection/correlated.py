@@ -1,0 +1,94 @@
+"""Finding numeric columns that nearly repeat another, without ever holding the whole correlation matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pandas_fe.columns import Columns, Floats, Label
+from pandas_fe.columns.measures import moments
+
+Correlate: TypeAlias = Callable[[Floats, Floats], Floats]
+
+_BLOCK = 512
+_FEWEST_ROWS = 3  # any two points lie on a line
+_LEAST_COVER = 0.8  # of a column's values, the share that the column standing in for it must have too
+_ROUNDING = 1e-12
+
+
+def correlated(data: Columns, limit: float) -> dict[Label, tuple[Label, float]]:
+    """For each column to drop, the kept column that it is most correlated with, and Pearson's r.
+
+    Columns are visited in order, those with fewer gaps first. One is dropped only for a column that is
+    kept, so a chain of neighbours does not vanish link by link.
+    """
+    found = moments(data)
+    order = [at for at in np.argsort(-found.count, kind="stable") if found.deviation[at] > 0]
+    if len(order) < 2 or data.n_rows < _FEWEST_ROWS:
+        return {}
+    everything = list(data)
+    labels = [everything[at] for at in order]
+    mean, deviation = found.mean[order, np.newaxis], found.deviation[order, np.newaxis]
+    values = np.empty((len(labels), data.n_rows))
+    data.pick(labels).scan(
+        lambda numbers, which: np.divide(
+            np.subtract(numbers, mean[which], out=values[which]), deviation[which], out=values[which]
+        )
+    )
+    correlate = _pearson if found.count[order].min() == data.n_rows else _pearson_with_gaps
+
+    dropped: dict[Label, tuple[Label, float]] = {}
+    kept: list[Label] = []  # their values are moved to the first rows of `values`
+    for start in range(0, len(labels), _BLOCK):
+        block = values[start : start + _BLOCK]
+        partner, best = _closest(block, values[: len(kept)], correlate)
+        within, stays = correlate(block, block), np.zeros(len(block), dtype=bool)
+        has_near = (np.abs(np.tril(within, -1)) >= limit - _ROUNDING).any(axis=1)
+        for at, label in enumerate(labels[start : start + _BLOCK]):
+            other, r = kept[partner[at]] if start else None, best[at]
+            if has_near[at]:
+                near = int(np.abs(within[at] * stays).argmax())
+                if stays[near] and abs(within[at, near]) > abs(r):
+                    other, r = labels[start + near], within[at, near]
+            if abs(r) >= limit - _ROUNDING:
+                dropped[label] = other, float(np.clip(r, -1, 1))
+            else:
+                stays[at] = True
+        if dropped:
+            for to, at in enumerate(np.flatnonzero(stays), len(kept)):
+                values[to] = block[at]
+        kept += [labels[start + at] for at in np.flatnonzero(stays)]
+    return dropped
+
+
+def _closest(block: Floats, kept: Floats, correlate: Correlate) -> tuple[NDArray[np.intp], Floats]:
+    """For each row of `block`, the row of `kept` that it is most correlated with, and that correlation."""
+    rows, partner, best = np.arange(len(block)), np.zeros(len(block), dtype=np.intp), np.zeros(len(block))
+    for start in range(0, len(kept), _BLOCK):
+        r = correlate(block, kept[start : start + _BLOCK])
+        top = np.abs(r).argmax(axis=1)
+        better = np.abs(r[rows, top]) > np.abs(best)
+        partner[better], best[better] = start + top[better], r[rows, top][better]
+    return partner, best
+
+
+def _pearson(left: Floats, right: Floats) -> Floats:
+    product = left @ right.T
+    product /= left.shape[1]
+    return product
+
+
+def _pearson_with_gaps(left: Floats, right: Floats) -> Floats:
+    """On the rows where both have values; 0 where those are too few for `right` to stand in for `left`."""
+    in_left, in_right = (np.isfinite(side).astype(np.float64) for side in (left, right))
+    x, y = np.nan_to_num(left), np.nan_to_num(right)
+    shared = in_left @ in_right.T
+    sum_x, sum_y = x @ in_right.T, in_left @ y.T
+    spread_x, spread_y = shared * ((x * x) @ in_right.T) - sum_x**2, shared * (in_left @ (y * y).T) - sum_y**2
+    enough = shared >= np.maximum(_LEAST_COVER * in_left.sum(axis=1, keepdims=True), _FEWEST_ROWS)
+    usable = enough & (np.minimum(spread_x, spread_y) > 1e-9 * shared**2)
+    scale = np.sqrt(np.where(usable, spread_x * spread_y, np.inf))
+    return np.asarray((shared * (x @ y.T) - sum_x * sum_y) / scale)
