@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
 from pandas_fe.accessor.base import AccessorBase
 from pandas_fe.columns import Columns, Label, Labels
+from pandas_fe.columns.frames import from_frame
+from pandas_fe.columns.labels import as_labels, require_distinct, require_labels
 from pandas_fe.errors import Naming
 
 if TYPE_CHECKING:
@@ -74,6 +76,38 @@ class RankingMethods(AccessorBase):
                 random_state=random_state,
                 n_jobs=n_jobs,
             ).table
+
+    def associations(
+        self,
+        method: Literal["pearson", "spearman", "mic", "dcor", "mutual_info"] = "pearson",
+        *,
+        columns: Labels = None,
+        options: Mapping[str, Any] | None = None,
+        n_jobs: int | None = -1,
+    ) -> pd.DataFrame:
+        """How strongly each feature goes with each other, on the rows where both are present.
+
+        Text, dates and gaps are read as `rank_features` reads them.
+
+        Args:
+            columns: By default all but the declared target.
+            options: The method's own, as in `{"alpha": 0.5}` for "mic".
+
+        >>> table = pd.DataFrame({"x": [1, 2, 3, 4], "y": [4, 3, 2, 1], "kind": ["a", "b", "c", "a"]})
+        >>> table.fe.associations().round(2)
+                 x     y  kind
+        x     1.00 -1.00  0.32
+        y    -1.00  1.00  0.32
+        kind  0.32  0.32  1.00
+        """
+        from pandas_fe.ranking.associations import associations
+
+        with Naming("associations"):
+            table = from_frame(self._frame)
+            labels = list(table.without(self._chain.target_columns)) if columns is None else as_labels(columns)
+            require_labels(labels, table)
+            require_distinct(labels, "List each column once.")
+            return associations(table.pick(labels), method, options, n_jobs)
 
     def _by_source(self, features: Columns) -> dict[Label, Labels]:
         origins = self._chain.origins

@@ -39,6 +39,14 @@ def _distance_ratio(variable: Variable) -> float:
     return (1 - matching) / math.sqrt(matching - 2 * float((shares**3).sum()) + matching**2)
 
 
+def information_noise(x: Variable, y: Variable, *, n_neighbors: int) -> float:
+    if x.is_categorical and y.is_categorical:
+        return chi_squared_limit(max((len(x.sizes) - 1) * (len(y.sizes) - 1), 1)) / (2 * len(x))
+    # Estimates from neighbours centre on 0. Their variance is fitted to shuffled data.
+    matching = sum(float(((side.sizes / len(side)) ** 2).sum()) for side in (x, y) if side.is_categorical)
+    return _Z * math.sqrt(1.3 * (1 - matching) / (n_neighbors * len(x)))
+
+
 def mic_noise(x: Variable, y: Variable, *, alpha: float, c: float, max_rows: int) -> float:
     """2n times a fixed grid's information is chi-squared. Searching for cuts acts as further degrees of freedom."""
     n = len(x)

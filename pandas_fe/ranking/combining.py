@@ -63,7 +63,8 @@ def best_first(scored: Scored) -> Positions:
     unscored = roster.flaws != ""
     if len(scored.methods) == 1:
         (scores,) = scored.methods.values()
-        return np.lexsort((-scores.strength, unscored))
+        tiebreak = scores.strength if scores.tiebreak is None else scores.tiebreak
+        return np.lexsort((-tiebreak, -scores.strength, unscored))
     coverage = roster.n / max(roster.n.max(), 1)
     cleared, nearness = np.zeros((2, len(unscored)))
     for scores in scored.methods.values():

@@ -26,6 +26,7 @@ class Feature:
     values: NDArray[Any]  # float64 with NaN for missing; or codes, commonest level first, with -1
     levels: list[Any] | None = None
     sign: int = 1  # -1 where, of two levels, the first is the one that counts as 1
+    rows: NDArray[np.intp] | None = None  # of `column`, if not all
 
     @property
     def n_levels(self) -> int:
@@ -39,9 +40,18 @@ class Feature:
         """The numbers or codes, with NaN for missing."""
         return self.values if self.levels is None else np.where(self.values < 0, np.nan, self.values)
 
-    def take(self, rows: NDArray[Any]) -> Feature:
+    def take(self, rows: NDArray[np.intp]) -> Feature:
         """Some rows, with the levels numbered as before."""
-        return Feature(self.label, self.column.take(rows), self.values[rows], self.levels, self.sign)
+        taken = rows if self.rows is None else self.rows[rows]
+        return Feature(self.label, self.column, self.values.take(rows), self.levels, self.sign, taken)
+
+    def series(self) -> pd.Series:
+        """The values as the user gave them."""
+        return (self.column if self.rows is None else self.column.take(self.rows)).series(name=self.label)
+
+    def outcome(self) -> NDArray[Any]:
+        """A target's numbers or codes for a user's model. Of two classes, the one that counts as 1 is 1."""
+        return self.values.copy() if self.sign > 0 else 1 - self.values
 
 
 def read_feature(label: Label, column: Column) -> Feature:
@@ -49,7 +59,7 @@ def read_feature(label: Label, column: Column) -> Feature:
     if column.dtype is FLOAT:
         return Feature(label, column, column.values)
     if is_ordered(column.dtype):
-        codes = column.series().array.codes  # type: ignore[attr-defined]
+        codes = column.series().array.codes
         return Feature(label, column, np.where(codes < 0, np.nan, codes))
     if column.kind == "category":
         refuse_numbers_as_text(label, column, "convert it with .astype('category')")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import special
 
@@ -24,14 +26,10 @@ def links_of(problem: Problem) -> Link:
 def links(data: FeatureSet, target: Feature) -> Link:
     """Pearson's r, the correlation ratio or Cramér's V of each feature with a target that has no gaps."""
     found = np.empty((len(Link._fields), len(data.features)))
-    spread = Moments.of(target.values[np.newaxis]) if target.levels is None else None
+    measure = against(target)
 
     def of_numbers(numbers: Floats, which: Positions) -> None:
-        moments = data.moments_at(which)
-        if spread is None:
-            found[:, which] = LevelSums.of(numbers, moments, target.values, target.n_levels).link()
-        else:
-            found[:, which] = Comoments.of(numbers, moments, target.values, spread).link()
+        found[:, which] = measure(numbers, data.moments_at(which))
 
     def of_levels(at: int) -> None:
         found[:, at : at + 1] = summarise(data.features[at], target).link()
@@ -39,9 +37,16 @@ def links(data: FeatureSet, target: Feature) -> Link:
     data.scan("correlation", of_numbers, np.flatnonzero(data.n_levels == 0))
     coded = np.flatnonzero(data.n_levels).tolist()
     run_tracked("correlation", of_levels, coded, data.threads_for(len(coded) * data.n_rows))
-    if target.sign < 0:
-        found[0, data.n_levels <= 2] *= -1
+    found[0, data.n_levels <= 2] *= target.sign
     return Link(*found)
+
+
+def against(target: Feature) -> Callable[[Floats, Moments], Link]:
+    """A function that links each row of a matrix to the target."""
+    if target.levels is not None:
+        return lambda numbers, moments: LevelSums.of(numbers, moments, target.values, target.n_levels).link()
+    spread = Moments.of(target.values[np.newaxis])
+    return lambda numbers, moments: Comoments.of(numbers, moments, target.values, spread).link()
 
 
 def summarise(x: Feature, y: Feature) -> Comoments | LevelSums | Crosstab:
@@ -61,21 +66,17 @@ def summarise(x: Feature, y: Feature) -> Comoments | LevelSums | Crosstab:
 def p_of(link: Link) -> Floats:
     """From the F test (for two numbers, the t test), or for a table the chi-squared test."""
     r, n, freedom, table_rank = link
-    p = special.betainc(_spare(link) / 2, freedom / 2, (1 - r) * (1 + r))
+    p = special.betainc(link.spare / 2, freedom / 2, (1 - r) * (1 + r))
     tables = table_rank > 0
     p[tables] = special.chdtrc(freedom[tables], (n * table_rank * r**2)[tables])
-    return np.where(_spare(link) > 0, p, np.where(tables, p, np.nan))
+    return np.where(link.spare > 0, p, np.where(tables, p, np.nan))
 
 
 def noise_of(link: Link) -> Floats:
     """The |r| at which `p_of` gives `CHANCE`."""
     # Quantiles are slow, and most features share theirs.
-    shapes, which = np.unique(link.freedom + 1j * _spare(link), return_inverse=True)
+    shapes, which = np.unique(link.freedom + 1j * link.spare, return_inverse=True)
     squared = np.nan_to_num(special.betaincinv(shapes.real / 2, shapes.imag / 2, 1 - CHANCE), nan=1.0)[which]
     tables = (link.table_rank > 0) & (link.n > 0)
     squared[tables] = special.chdtri(link.freedom[tables], CHANCE) / (link.n * link.table_rank)[tables]
     return np.sqrt(squared.clip(max=1))  # type: ignore[no-any-return]
-
-
-def _spare(link: Link) -> Floats:
-    return link.n - link.freedom - 1

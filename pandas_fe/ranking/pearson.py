@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
 
-from pandas_fe.columns import Label
 from pandas_fe.errors import show
+from pandas_fe.ranking.features import Feature
 from pandas_fe.ranking.links import links_of, noise_of, p_of
 from pandas_fe.ranking.problem import Problem
 from pandas_fe.ranking.scores import Scores
@@ -23,8 +22,12 @@ def from_link(link: Link, p_values: bool, noise: bool = True) -> Scores:
     )
 
 
-def sign_notes(ones: Iterable[tuple[Label, Any]]) -> list[str]:
-    """Says which level of each two-level column counts as 1."""
-    listed = [f"{show(level)} in {'the target' if label is None else show(label)}" for label, level in ones]
+def sign_notes(features: Iterable[Feature]) -> list[str]:
+    """Says which level counts as 1 in each of these that has two."""
+    listed = [
+        f"{show(each.levels[each.sign > 0])} in {'the target' if each.label is None else show(each.label)}"
+        for each in features
+        if each.levels is not None and len(each.levels) == 2
+    ]
     more = f" and the rarer level in {len(listed) - 10:,} more" if len(listed) > 10 else ""
     return [f"In signed scores, these levels count as 1: {', '.join(listed[:10])}{more}."] if listed else []

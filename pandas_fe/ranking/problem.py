@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pandas_fe.columns import Columns, Floats, Label, Target
+from pandas_fe.columns.measures import moments
 from pandas_fe.columns.text import looks_like_id
 from pandas_fe.errors import FeatureError, show, show_some
 from pandas_fe.ranking.features import Feature, read_feature, read_target
@@ -22,6 +23,7 @@ Positions = NDArray[np.intp]
 
 CONSTANT, EMPTY, ID = "constant", "empty", "id"  # why a column is not scored
 
+_EXACT_INTEGERS = 2.0**53
 _BATCH_CELLS = 1 << 16  # a batch and its temporaries fit the processor's cache
 _THREADED_CELLS = 1 << 18
 
@@ -82,17 +84,20 @@ def read_features(columns: Columns, n_jobs: int | None = -1) -> FeatureSet:
     infinite = np.isinf(found.moments.low) | np.isinf(found.moments.high)
     if infinite.any():
         columns.pick([found.features[infinite.argmax()].label]).require_finite(allow_missing=True)
+    if (huge := np.flatnonzero(np.fmax(-found.moments.low, found.moments.high) > _EXACT_INTEGERS)).size:
+        labels = [found.features[at].label for at in huge]
+        moments(columns.pick(label for label in labels if columns[label].kind == "number"))  # refuses blurred ones
     return found
 
 
 def flaws_of(data: FeatureSet) -> NDArray[np.str_]:
     """For each feature, why it cannot be scored, or the empty string."""
-    moments = data.moments
+    spread = data.moments
     flaws = np.full(len(data.features), "", dtype="U8")
-    flaws[moments.low == moments.high] = CONSTANT
-    flaws[moments.count == 0] = EMPTY
+    flaws[spread.low == spread.high] = CONSTANT
+    flaws[spread.count == 0] = EMPTY
     for at in np.flatnonzero(data.n_levels):
-        if looks_like_id(data.n_levels[at], moments.count[at]):
+        if looks_like_id(data.n_levels[at], spread.count[at]):
             flaws[at] = ID
     return flaws
 
@@ -101,7 +106,7 @@ def flaw_notes(labels: Sequence[Label], flaws: NDArray[np.str_]) -> list[str]:
     causes = {CONSTANT: "they are constant", EMPTY: "they have no values", ID: "they look like ids"}
     flawed = {cause: np.flatnonzero(flaws == flaw) for flaw, cause in causes.items()}
     return [
-        f"Columns left out because {cause}: {show_some(labels[at] for at in which)}."
+        f"Columns left out because {cause}: {show_some(labels[at] for at in which.tolist())}."
         for cause, which in flawed.items()
         if len(which)
     ]

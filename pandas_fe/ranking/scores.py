@@ -23,6 +23,7 @@ class Scores:
     notes: tuple[str, ...] = ()
     signed: bool = False  # a negative score is as strong as a positive one
     pairwise: bool = False  # each feature was scored alone, on the rows where it is present
+    tiebreak: Floats | None = None  # orders equal scores
 
     @property
     def strength(self) -> Floats:

@@ -51,6 +51,7 @@ def _joined(parts: list[Scores]) -> Scores:
         tuple(note for part in parts for note in part.notes),
         any(part.signed for part in parts),
         any(part.pairwise for part in parts),
+        stacked(lambda part: part.tiebreak),
     )
 
 
@@ -76,8 +77,7 @@ def score(
         found = {name: _run(name, scorer, problem, roster) for name, scorer in chosen.items()}
     if any(scores.signed for scores in found.values()):
         twofold = [problem.target, *(problem.data.features[at] for at in np.flatnonzero(problem.data.n_levels == 2))]
-        ones = [(f.label, f.levels[f.sign > 0]) for f in twofold if f.levels is not None and f.n_levels == 2]
-        roster = replace(roster, notes=roster.notes + sign_notes(ones))
+        roster = replace(roster, notes=roster.notes + sign_notes(twofold))
     return Scored(roster, found)
 
 
@@ -108,4 +108,5 @@ def _run(name: str, scorer: Scorer, problem: Problem, roster: Roster) -> Scores:
         return whole
 
     blank = np.where((roster.flaws == CONSTANT) & (name in ZERO_WHEN_CONSTANT), 0.0, np.nan)
-    return replace(scores, values=spread(scores.values, blank), noise=spread(scores.noise), p=spread(scores.p))
+    parts = {part: spread(getattr(scores, part)) for part in ("noise", "p", "tiebreak")}
+    return replace(scores, values=spread(scores.values, blank), **parts)

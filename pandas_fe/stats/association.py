@@ -24,6 +24,11 @@ class Link(NamedTuple):
     freedom: Floats  # the degrees of freedom that the fit uses
     table_rank: Floats  # for levels against levels, the shorter side of the table less one; otherwise 0
 
+    @property
+    def spare(self) -> Floats:
+        """The degrees of freedom that are left."""
+        return self.n - self.freedom - 1
+
 
 def standardised(numbers: Floats, moments: Moments) -> Floats:
     """Each row of a matrix with mean 0 and deviation 1. Gaps and constants become 0."""

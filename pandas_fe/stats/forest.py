@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from pandas_fe.runtime.progress import run_tracked
 from pandas_fe.runtime.threads import check_cancelled
+from pandas_fe.stats.ranks import sort_rows
 from pandas_fe.stats.trees import DEPTH, GAP, START, STOP, Bins, Rows, Scratch, Tree, grow, hold_out
 from pandas_fe.stats.variable import Floats, Indices
 
@@ -27,19 +28,14 @@ _BIN_AT_SHARE = (np.arccos(1 - 2 * np.arange(_SHARES) / _SHARES) / np.pi * GAP).
 
 def bin_numbers(numbers: Floats) -> Bins:
     """Each row of a matrix in up to 255 ordered bins, which loses nothing if it has no more distinct values."""
-    gaps = np.isnan(numbers)
-    numbers = np.where(gaps, np.fmax.reduce(numbers, axis=1, keepdims=True), numbers)  # NaN sorts slowly
-    order = numbers.argsort(axis=1)
-    order += np.arange(len(order))[:, np.newaxis] * order.shape[1]
-    ascending = numbers.take(order)
-    ranks = np.zeros(numbers.shape, dtype=np.intp)
-    np.cumsum(ascending[:, 1:] != ascending[:, :-1], axis=1, out=ranks[:, 1:])
+    order, is_new = sort_rows(numbers)
+    ranks = is_new.cumsum(axis=1) - 1
     distinct = ranks[:, -1:] + 1
     if (distinct > GAP).any():
         ranks = np.where(distinct > GAP, _BIN_AT_SHARE.take((ranks * (_SHARES / distinct)).astype(np.intp)), ranks)
     bins = np.empty(numbers.shape, dtype=np.uint8)
     bins.put(order, ranks.astype(np.uint8))
-    bins[gaps] = GAP
+    bins[np.isnan(numbers)] = GAP
     return bins
 
 
@@ -73,7 +69,7 @@ class Forest:
         batches = np.array_split(np.arange(self.n_trees), min(_BATCHES, self.n_trees))
         n_jobs = n_jobs if self.bins.size >= _THREADED_CELLS else 1
         parts = run_tracked("forest", lambda trees: self._grow_batch(trees, seed, held_out), batches, n_jobs)
-        gains, tallies, n_tested = (sum(measures) for measures in zip(*parts, strict=True))
+        gains, tallies, n_tested = (np.sum(measures, axis=0) for measures in zip(*parts, strict=True))
         removed = gains.sum() or 1.0
         tallies *= FOLDS / max(n_tested, 1)
         scale = self.n_trees * self.n_draws / removed

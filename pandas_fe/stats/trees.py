@@ -133,7 +133,7 @@ def grow(
             splittable = chosen < 0 or best * total < impurity  # nothing beats a perfect split
 
         nodes[node, FEATURE] = chosen
-        steps -= (tried + 1) * as_int(stop - start) * n_outputs
+        steps -= (tried + 1) * (nodes[node, STOP] - nodes[node, START]) * n_outputs
         if chosen >= 0:
             gains[chosen] += best * total
             for word in range(4):
