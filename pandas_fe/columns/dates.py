@@ -28,7 +28,8 @@ _ISO = re.compile(
 )
 _LOCAL_STYLE = re.compile(r"(\d\d?([/.-])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d|\d{4}/\d\d?/\d\d?)([ T,].*)?")
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
-_TO_MICROSECONDS = len("0000-00-00T00:00:00.000000")
+_FULL_FORM = "0000-00-00T00:00:00.000000"
+_FIELDS = [field.span() for field in re.finditer("0+", _FULL_FORM)]
 _TOO_LONG = 48
 _SAMPLE = 50
 
@@ -144,11 +145,10 @@ def _read_text(label: Label, texts: Sequence[str]) -> Instants:
         if match is None or len(shape) == _TOO_LONG:
             _refuse(label, texts[first])
         rows, (start, stop) = slice(None) if alike.all() else alike, match.span("clock")
-        try:
-            found = _cut(letters[rows], start, min(stop, start + _TO_MICROSECONDS)).astype("M8[us]")
-        except ValueError:
-            _refuse(label, next(text for text in texts if _is_impossible(text)))
-        endings, which = _distinct(_cut(letters[rows], stop, width))
+        found = _read_digits(letters[rows, start:stop])
+        if (impossible := np.isnat(found)).any():
+            _refuse(label, texts[np.flatnonzero(alike)[impossible.argmax()]])
+        endings, which = _distinct(letters[rows, stop:])
         offsets = [_offset(label, texts[first], ending.strip()) for ending in endings]
         for ending, offset in zip(endings, offsets, strict=True):
             examples.setdefault(None if offset is None else zone_name(dt.timezone(offset)), texts[first])
@@ -163,11 +163,24 @@ def _read_text(label: Label, texts: Sequence[str]) -> Instants:
     return Instants(stamps, "UTC" if len(examples) > 1 else next(iter(examples), None), frozenset(layouts))
 
 
-def _cut(letters: NDArray[np.uint8], start: int, stop: int) -> NDArray[np.bytes_]:
-    return np.ascontiguousarray(letters[:, start:stop]).view(f"S{stop - start}")[:, 0]
+def _read_digits(letters: NDArray[np.uint8]) -> Stamps:
+    """NaT where there is no such date. NumPy's own cast from bytes crashes the process on those."""
+    digits = np.zeros((len(_FULL_FORM), len(letters)), np.uint8)
+    digits[: letters.shape[1]] = letters[:, : len(_FULL_FORM)].T - ord("0")
+    digits[9] += letters.shape[1] < 10  # a month alone stands for its first day
+    year, month, day, hour, minute, second, micro = (
+        np.einsum("i,ij", 10 ** np.arange(stop - start)[::-1], digits[start:stop]) for start, stop in _FIELDS
+    )
+    months = (year - 1970) * 12 + month - 1
+    first, following = (some.view("M8[M]").astype("M8[D]").view(np.int64) for some in (months, months + 1))
+    ticks = ((((first + day - 1) * 24 + hour) * 60 + minute) * 60 + second) * 10**6 + micro
+    exists = (year > 0) & (month > 0) & (month <= 12) & (day > 0) & (day <= following - first)
+    exists &= (hour < 24) & (minute < 60) & (second < 60)
+    return np.where(exists, ticks.view("M8[us]"), np.datetime64("NaT", "us"))
 
 
-def _distinct(texts: NDArray[np.bytes_]) -> tuple[list[str], NDArray[np.intp] | int]:
+def _distinct(letters: NDArray[np.uint8]) -> tuple[list[str], NDArray[np.intp] | int]:
+    texts = np.ascontiguousarray(letters).view(f"S{letters.shape[1]}")[:, 0]
     if (texts == texts[0]).all():
         return [texts[0].decode()], 0
     distinct, which = np.unique(texts, return_inverse=True)
@@ -179,15 +192,6 @@ def _offset(label: Label, example: str, ending: str) -> dt.timedelta | None:
         return dt.time.fromisoformat(f"00:00{ending.replace('UTC', 'Z')}").utcoffset()
     except ValueError:
         _refuse(label, example[: len(example.rstrip()) - len(ending)] + ending)
-
-
-def _is_impossible(text: str) -> bool:
-    match = _ISO.fullmatch(text.strip())
-    try:
-        np.datetime64(match["clock"] if match else text.strip() and "?", "us")
-    except ValueError:
-        return True
-    return False
 
 
 def _refuse(label: Label, value: object) -> NoReturn:
