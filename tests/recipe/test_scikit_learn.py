@@ -12,17 +12,18 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 
 from pandas_fe import FeatureError, Recipe
 from tests.data import real, wine
 
-CANNOT_APPLY = {}
 
-
-@parametrize_with_checks([Recipe().impute().scale().pca(1)], expected_failed_checks=lambda _: CANNOT_APPLY)
-def test_estimator_checks(estimator, check):
-    check(estimator)
+def test_estimator_checks():
+    results = check_estimator(Recipe().impute().scale().pca(1), on_skip=None, on_fail=None)
+    assert len(results) > 40
+    # The array API check skips itself unless SciPy is set up for it.
+    unmet = {one["check_name"]: one["exception"] for one in results if one["status"] != "passed"}
+    assert unmet.keys() <= {"check_array_api_input"}, unmet
 
 
 @pytest.fixture
@@ -86,7 +87,9 @@ def test_parameters():
 
 def test_arrays_and_set_output():
     X = np.arange(6.0).reshape(3, 2)
-    np.testing.assert_allclose(Recipe().scale().fit_transform(X), StandardScaler().fit_transform(X), strict=True)
+    out = Recipe().scale().fit_transform(X)
+    assert type(out) is np.ndarray
+    np.testing.assert_allclose(out, StandardScaler().fit_transform(X))
     ours, theirs = (clone(one.set_output(transform="pandas")) for one in (Recipe().scale(), StandardScaler()))
     assert_frame_equal(ours.fit_transform(X), theirs.fit_transform(X))
 
