@@ -46,7 +46,7 @@ def correlated(data: Columns, limit: float) -> dict[Label, tuple[Label, float]]:
         block = values[start : start + _BLOCK]
         partner, best = _closest(block, values[: len(kept)], correlate)
         within, stays = correlate(block, block), np.zeros(len(block), dtype=bool)
-        has_near = (np.abs(np.tril(within, -1)) >= limit - _ROUNDING).any(axis=1)
+        has_near = np.abs(np.tril(within, -1)).max(axis=1) >= limit - _ROUNDING
         for at, label in enumerate(labels[start : start + _BLOCK]):
             other, r = kept[partner[at]] if start else None, best[at]
             if has_near[at]:
@@ -58,7 +58,7 @@ def correlated(data: Columns, limit: float) -> dict[Label, tuple[Label, float]]:
             else:
                 stays[at] = True
         if dropped:
-            for to, at in enumerate(np.flatnonzero(stays), len(kept)):
+            for to, at in enumerate(np.flatnonzero(stays).tolist(), len(kept)):
                 values[to] = block[at]
         kept += [labels[start + at] for at in np.flatnonzero(stays)]
     return dropped

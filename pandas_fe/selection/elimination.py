@@ -16,12 +16,14 @@ from pandas_fe.selection.model import Model
 from pandas_fe.selection.request import Request, as_count
 from pandas_fe.selection.verdict import Verdict
 
+_ONE_AT_A_TIME = 50  # with more features left, the default model drops a fifth in each round
+
 
 def eliminate(request: Request, candidates: Candidates) -> Verdict:
     target, n_features, own = candidates.target, len(candidates.labels), request.by is None
     estimator = request.by if not own else LogisticRegression(max_iter=10_000) if target.is_classes else Ridge()
     model = Model(estimator, design_of(candidates.data, standardise=own), target, request)
-    step = as_count(request.step or 1, n_features)
+    step = None if own and request.step is None else as_count(request.step or 1, n_features)
     if request.k is None:
         validation = _validate(model, step, candidates.folds(5 if request.cv is None else request.cv))
         count = max(sorted(validation), key=validation.__getitem__)  # of equals, the fewest
@@ -42,7 +44,7 @@ def eliminate(request: Request, candidates: Candidates) -> Verdict:
 
 
 def _rounds(
-    model: Model, step: int, fewest: int, rows: Positions | None = None
+    model: Model, step: int | None, fewest: int, rows: Positions | None = None
 ) -> Iterator[tuple[Positions, Any, Floats]]:
     """Each round's features, fitted estimator and weights."""
     features = np.arange(len(model.design.labels))
@@ -52,11 +54,12 @@ def _rounds(
         yield features, fitted, weights
         if len(features) <= fewest:
             return
-        weakest = np.argsort(np.abs(weights), kind="stable")[: min(step, len(features) - fewest)]
+        count = step or (1 if len(features) <= _ONE_AT_A_TIME else len(features) // 5)
+        weakest = np.argsort(np.abs(weights), kind="stable")[: min(count, len(features) - fewest)]
         features = np.delete(features, weakest)
 
 
-def _validate(model: Model, step: int, folds: list[Fold]) -> dict[int, float]:
+def _validate(model: Model, step: int | None, folds: list[Fold]) -> dict[int, float]:
     """The mean score by number of features. Each fold eliminates on its own training rows."""
 
     def scores(fold: Fold) -> dict[int, float]:

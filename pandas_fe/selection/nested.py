@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from pandas_fe.columns import Floats
+from pandas_fe.ranking.squares import compress
 
 Rows = NDArray[np.intp]
 
@@ -50,7 +51,7 @@ def _basis(rows: Floats) -> Floats:
 
 
 def _beyond(rows: Floats, basis: Floats) -> Floats:
-    return rows - (rows @ basis.T) @ basis
+    return np.asarray(rows - (rows @ basis.T) @ basis)
 
 
 def _strength(chi_squared: Floats, df: Floats) -> Floats:
@@ -63,7 +64,8 @@ class Nested(ABC):
         self.n_rows, self.groups, self.matrix = matrix.shape[1], groups, _unit_rows(matrix)
 
     def _columns(self, features: Sequence[int]) -> Floats:
-        return self.matrix[np.concatenate([np.empty(0, np.intp), *(self.groups[at] for at in features)])]
+        rows: Rows = np.concatenate([np.empty(0, np.intp), *(self.groups[at] for at in features)])
+        return self.matrix[rows]
 
     def entering(self, inside: Sequence[int], outside: Sequence[int]) -> Tests:
         """The test of adding each of `outside` alone to the model of `inside`."""
@@ -128,7 +130,7 @@ class NestedLinear(Nested):
     def __init__(self, matrix: Floats, groups: Sequence[Rows], target: Floats) -> None:
         super().__init__(np.vstack([matrix, target]), groups)
         if self.n_rows > 2 * len(self.matrix):  # the triangle has the same inner products in far fewer rows
-            self.matrix = np.linalg.qr(self.matrix.T, mode="r").T
+            self.matrix = compress(self.matrix[:-1].T, self.matrix[-1], -1)[:, 1:].T
         self._target = self.matrix[-1]
 
     def _fit(self, basis: Floats, features: Sequence[int]) -> float:

@@ -15,6 +15,6 @@ def with_probes(features: Columns, sources: Sequence[Label], count: int, seed: i
     """The features, then `count` shuffled copies of `sources`: noise with their types, levels and gaps."""
     require_dense_size(features.n_rows, count, "Use fewer probes.")
     rng, joined = np.random.default_rng(seed), Columns(features, features.n_rows)
-    for number, at in enumerate(np.resize(rng.permutation(len(sources)), count), 1):
+    for number, at in enumerate(np.resize(rng.permutation(len(sources)), count).tolist(), 1):
         joined[free_name(f"probe_{number}", joined)] = features[sources[at]].take(rng.permutation(features.n_rows))
     return joined

@@ -26,8 +26,8 @@ def search_by_score(request: Request, candidates: Candidates) -> Verdict:
     current = validation.get(n_features, -np.inf)
     while inside.sum() != goal:
         movable = np.flatnonzero(inside != forward)
-        score[movable] = _validated(model, [_toggled(inside, at) for at in movable], folds)
-        chosen = movable[score[movable].argmax()]
+        score[movable] = _validated(model, [_toggled(inside, at) for at in movable.tolist()], folds)
+        chosen = int(movable[score[movable].argmax()])
         validation[len(_toggled(inside, chosen))] = float(score[chosen])
         if request.k is None and score[chosen] - current <= (_ROUNDING if forward else -_ROUNDING):
             break

@@ -26,7 +26,7 @@ class _Search:
         self.statistic[features], self.p[features] = tests.statistic, tests.p
         # Copies of one column differ by rounding alone.
         log_p = np.log(np.maximum(tests.p, 1e-300)).round(8)
-        return np.array(features, dtype=np.intp)[np.lexsort((features, -tests.strength.round(8), log_p))]
+        return np.array(features)[np.lexsort((-tests.strength.round(8), log_p))]
 
     def test_outside(self) -> np.ndarray:
         outside = np.setdiff1d(np.arange(len(self.p)), self.inside).tolist()

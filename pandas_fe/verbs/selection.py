@@ -58,7 +58,8 @@ class SelectionVerbs(VerbBase[R]):
             probes: Rank this many shuffled columns too, and keep the features that beat them all.
             cv: For searches that validate: as in `cross_val_score`, 5 folds by default.
             scoring: For those searches: a scikit-learn scorer or its name.
-            step: How many features, or what share, "rfe" drops in a round. By default 1.
+            step: How many features, or what share, "rfe" drops in a round. By default 1, though the default
+                model drops a fifth while more than 50 are left.
             columns: The candidates. By default all but the target. Other columns stay.
             options: By method, as in `rank_features`.
             n_jobs: How many threads to use. The result does not depend on it.
