@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import re
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pandas_fe.columns.column import Column
+from pandas_fe.columns.column import Coded, Column
 from pandas_fe.columns.dtypes import OBJECT, Dtype, unwrap
 from pandas_fe.columns.labels import Label, fold
 from pandas_fe.columns.text import GAP_MARKERS, sample_levels
@@ -88,7 +89,19 @@ def read_instants(label: Label, column: Column) -> Instants:
         return Instants(stamps, zone and zone_name(pd.DatetimeTZDtype(tz=zone).tz))
     if dtype.kind == "M":
         return Instants(np.asarray(column.values), None)
+    # Learning and applying read the same text in turn, so the reading is kept for as long as its codes live.
     coded = column.coded(label)
+    key = id(coded.codes), id(coded.levels)
+    if key not in _already_read:
+        _already_read[key] = coded.levels, _read_coded(label, coded)
+        weakref.finalize(coded.codes, _already_read.pop, key, None)
+    return _already_read[key][1]
+
+
+_already_read: dict[tuple[int, int], tuple[list[Any], Instants]] = {}
+
+
+def _read_coded(label: Label, coded: Coded) -> Instants:
     used = coded.counts()[:-1] > 0
     found = _read_values(label, coded.levels if used.all() else list(coded.seen()))
     table = np.full(len(used) + 1, np.datetime64("NaT", "us"))
@@ -171,8 +184,10 @@ def _read_digits(letters: NDArray[np.uint8]) -> Stamps:
     year, month, day, hour, minute, second, micro = (
         np.einsum("i,ij", 10 ** np.arange(stop - start)[::-1], digits[start:stop]) for start, stop in _FIELDS
     )
-    months = (year - 1970) * 12 + month - 1
-    first, following = (some.view("M8[M]").astype("M8[D]").view(np.int64) for some in (months, months + 1))
+    months = year * 12 + month - 1
+    low, high = months.min(), months.max()
+    starts = (np.arange(low, high + 2) - 1970 * 12).view("M8[M]").astype("M8[D]").view(np.int64)
+    first, following = starts[months - low], starts[1:][months - low]
     ticks = ((((first + day - 1) * 24 + hour) * 60 + minute) * 60 + second) * 10**6 + micro
     exists = (year > 0) & (month > 0) & (month <= 12) & (day > 0) & (day <= following - first)
     exists &= (hour < 24) & (minute < 60) & (second < 60)

@@ -10,7 +10,9 @@ import numpy as np
 from pandas_fe.expressions.operations import OPERATIONS
 from pandas_fe.expressions.parsing import Node
 from pandas_fe.expressions.values import Number, Value, constant
+from pandas_fe.runtime.threads import run_tasks
 
+_BLOCK_ROWS = 65_536  # its intermediate results stay in the processor's cache
 _OPPOSITE = {
     "+": "-", "-": "+", "*": "/", "/": "*", "negative": "negative", "positive": "positive",
     "log": "exp", "exp": "log", "log1p": "expm1", "expm1": "log1p",
@@ -20,6 +22,24 @@ _BASES = {"log2": 2.0, "log10": 10.0}
 
 def evaluate(tree: Node, columns: Mapping[str, Value]) -> Value:
     """The expression's value. Whatever has none, such as a division by zero, is missing."""
+    numbers = {name: value for name, value in columns.items() if isinstance(value, Number)}
+    n_rows = max((len(value.values) for value in numbers.values()), default=0)
+    has_text = any(isinstance(leaf.value, str) for leaf in tree.leaves() if leaf.operation == "constant")
+    if n_rows <= _BLOCK_ROWS or has_text or len(numbers) < len(columns):
+        return _interpret(tree, columns)
+    out = np.empty(n_rows)
+
+    def fill(start: int) -> bool:
+        rows = slice(start, start + _BLOCK_ROWS)
+        block = _interpret(tree, {name: value._replace(values=value.values[rows]) for name, value in numbers.items()})
+        assert isinstance(block, Number)
+        out[rows] = block.values
+        return block.is_condition
+
+    return Number(out, all(run_tasks(fill, range(0, n_rows, _BLOCK_ROWS))))
+
+
+def _interpret(tree: Node, columns: Mapping[str, Value]) -> Value:
     # The middle of `a < b < c` is used twice. Computing it twice would double the work at each level of nesting.
     uses: Counter[int] = Counter()
     kept: dict[int, Value] = {}

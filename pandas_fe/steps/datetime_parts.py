@@ -147,7 +147,7 @@ class DateParts:
     def dates(self, elapsed: Floats) -> Column:
         seen, gaps = self.seen, np.isnan(elapsed)
         rate = TICKS_A_SECOND[seen.unit]
-        reach = (2**63 - 1) // rate - DAY
+        reach = (2**63 - 1) // rate - 1
         low, high = (max(_WRITABLE_SECONDS[0], -reach), min(_WRITABLE_SECONDS[1], reach))
         low, high = min(low, seen.origin), max(high, seen.origin + seen.span + 1)
         if (outside := (elapsed < (low - seen.origin) / DAY) | (elapsed > (high - seen.origin) / DAY)).any():
@@ -164,7 +164,9 @@ class DateParts:
         for decimals in (6, 3, 0):
             rounded = np.round(fraction, decimals)
             roundest = np.where(np.abs(rounded - fraction) <= noise, rounded, roundest)
-        ticks = (whole.astype(np.int64) + seen.origin) * rate + np.rint(roundest * rate).astype(np.int64)
+        ticks = (whole.astype(np.int64) + seen.origin).clip(-reach, reach) * rate + np.rint(roundest * rate).astype(
+            np.int64
+        )
         ticks[gaps] = np.iinfo(np.int64).min  # NaT
         return write_instants(Instants(ticks.view(f"M8[{seen.unit}]"), seen.zone, seen.layouts), seen.dtype)
 

@@ -53,9 +53,11 @@ class Products:
         names = [*map(as_text, self.columns)]
 
         def spell(term: tuple[int, ...]) -> str:
+            if len(set(term)) == len(term):
+                return "*".join([names[at] for at in term])
             return "*".join(names[at] if power == 1 else f"{names[at]}^{power}" for at, power in Counter(term).items())
 
-        return [New(spell(term), part=part) for part, term in enumerate(self.factors)]
+        return [New(spell(term), (), part) for part, term in enumerate(self.factors)]
 
     def multiply(self, numbers: Floats, out: Floats) -> None:
         """The products that start with a column are that column times the tail of the degree below."""
