@@ -37,7 +37,10 @@ def finite_quantiles(data: Columns, shares: Sequence[float]) -> Floats:
     found = quantiles(data, shares)
     infinite = np.isinf(found[0]) | np.isinf(found[-1])
     if infinite.any():
-        some = data.pick(compress(data, infinite.tolist()))
-        finite = some.map_numbers(lambda numbers, _, out: np.copyto(out, np.where(np.isinf(numbers), np.nan, numbers)))
-        found[:, infinite] = quantiles(finite, shares)
+        found[:, infinite] = quantiles(without_infinities(data.pick(compress(data, infinite.tolist()))), shares)
     return found
+
+
+def without_infinities(data: Columns) -> Columns:
+    """The columns as floats, with gaps in place of infinities."""
+    return data.map_numbers(lambda numbers, _, out: np.copyto(out, np.where(np.isinf(numbers), np.nan, numbers)))

@@ -59,7 +59,7 @@ class GroupRare(MergingStep[dict[Label, Pooling], ByColumn[LevelCounts]]):
 
     def check(self) -> None:
         least = self.min_frequency
-        if not (least >= 1 if isinstance(least, Integral) else isinstance(least, Real) and 0 <= least < 1):
+        if not (least >= 0 if isinstance(least, Integral) else isinstance(least, Real) and 0 <= least < 1):
             raise FeatureError(
                 f"min_frequency={show(least)} is neither a number of rows nor a share. Pass, for example, 20 or 0.01."
             )
@@ -82,15 +82,16 @@ class GroupRare(MergingStep[dict[Label, Pooling], ByColumn[LevelCounts]]):
 
     def _pooling(self, label: Label, found: LevelCounts) -> Pooling:
         warn_of_spellings(label, found.counts)  # pooling would hide a misspelt level from later steps
-        levels = object_array(found.sorted())
-        counts = np.array([found.counts[level] for level in levels], dtype=np.int64)
+        # An order declares its levels, so those without rows are known too.
+        levels = object_array(found.dtype.categories.tolist() if is_ordered(found.dtype) else found.sorted())
+        counts = np.array([found.counts.get(level, 0) for level in levels], dtype=np.int64)
         n_rows = 1 if isinstance(self.min_frequency, Integral) else counts.sum() + found.n_missing
         keep = counts / n_rows >= self.min_frequency
         if self.max_levels is not None:
             keep[np.argsort(-counts, kind="stable")[self.max_levels :]] = False
         in_order = (*counts[keep].tolist(), *counts[~keep].tolist())
         return Pooling(
-            Levels(tuple(levels[keep])), tuple(levels[~keep]), in_order, str(free_name(self.other, found.counts))
+            Levels(tuple(levels[keep])), tuple(levels[~keep]), in_order, str(free_name(self.other, set(levels)))
         )
 
     def apply(self, state: dict[Label, Pooling], data: Columns) -> Columns:

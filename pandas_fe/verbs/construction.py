@@ -1,4 +1,4 @@
-"""Verbs that reshape numbers and encode many levels."""
+"""Verbs that reshape numbers and encode many levels, and the one that chooses among them."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from pandas_fe.columns import Labels
+from pandas_fe.plans.prepare import Model, Prepare
 from pandas_fe.steps.bin import Bin, BinMethod
 from pandas_fe.steps.clip import Clip
 from pandas_fe.steps.group_rare import GroupRare
@@ -16,6 +17,26 @@ from pandas_fe.verbs.base import R, VerbBase
 
 
 class ConstructionVerbs(VerbBase[R]):
+    def prepare(self, columns: Labels = None, *, model: Model = "linear", target: object = None) -> R:
+        """Turn a raw table into numbers for a model, by ordinary steps that the printed recipe lists.
+
+        It drops ids and constants, and handles gaps, levels, orders, dates, durations and extreme values.
+        Gaps and levels that first appear at replay pass in silence. Every refit chooses the steps again.
+
+        Args:
+            columns: By default every feature.
+            model: "linear" also fills gaps, evens out skew, scales, and adds splines where it finds a curve;
+                every value is then finite. "trees" leaves numbers and their gaps as they are.
+            target: A label or values. By default the declared one, which is left as it is. Without any,
+                columns with many levels keep only the commonest, and skew and curves are judged blind.
+
+        >>> table = pd.DataFrame({"x": [1, None, 3, 2], "c": ["a", "b", "a", "b"], "same": 7})
+        >>> out = table.fe.prepare()
+        >>> list(out), [step.kind for step in out.fe.recipe]
+        (['x', 'x_missing', 'c_a', 'c_b'], ['drop', 'clip', 'impute', 'one_hot', 'scale'])
+        """
+        return self._then(Prepare(columns=columns, model=model, target=target))
+
     def spline(
         self,
         columns: Labels = None,

@@ -3,6 +3,9 @@ import numpy as np
 from tests.contract.cases import Case
 
 CASES = [
+    Case("prepare", lambda fe: fe.prepare()),
+    Case("prepare-amount", lambda fe: fe.prepare(), target="price"),
+    Case("prepare-trees", lambda fe: fe.prepare(model="trees"), cross_fitted=True),
     Case("spline", lambda fe: fe.spline()),
     Case("spline-linear", lambda fe: fe.spline(knots="uniform", degree=2, extrapolation="linear")),
     Case("spline-keep", lambda fe: fe.spline(["a", "gappy"], keep=True)),
