@@ -102,12 +102,11 @@ def given_scores(data: Columns, keys: Sequence[Label], prefix: str) -> Floats:
     return padded
 
 
-def from_scores(columns: Sequence[Label], scores: Floats, centre: Floats, patterns: Floats) -> Columns:
-    """The columns `centre + patterns.T @ scores`."""
+def from_scores(columns: Sequence[Label], scores: Floats, centre: Floats, patterns: Floats, size: Floats) -> Columns:
+    """The columns `centre + patterns.T @ scores`. `size` is that of the numbers that cancel to give each."""
     numbers = patterns.T @ scores
     numbers += centre[:, np.newaxis]
-    size = np.abs(patterns).T @ np.abs(scores)
-    clear_residue(numbers, size)
+    clear_residue(numbers, size[:, np.newaxis])
     return Columns.from_matrix(columns, numbers)
 
 

@@ -51,7 +51,7 @@ def discriminants(classes: Sequence[Scatter], most: int) -> Discriminants:
     # They must not repeat what the perfect axes tell.
     ordinary -= (perfect / gaps) @ (settled @ offsets.T @ ordinary)
 
-    scaled = np.hstack([perfect / gaps * np.sqrt(n_rows), ordinary * np.sqrt(freedom)])
+    scaled = np.hstack([perfect / gaps, ordinary]) * np.sqrt(n_rows)
     axes = np.ascontiguousarray(scaled.T[:most] / size)
     axes *= fixed_signs(scaled.T[:most])[:, np.newaxis]
     shares = np.append(gaps**2, np.zeros(strong.sum())) if len(gaps) else ratios**2

@@ -68,11 +68,14 @@ def with_landmarks(kernel: Kernel, data: Floats, count: int, n_landmarks: int, s
     noise = _noise(kernel, means)
     values, vectors = np.linalg.eigh(matrix)
     real = np.abs(values) > max(noise, _EPSILON * n_landmarks * np.abs(values).max())
+    if (values[real] < 0).any():
+        # An indefinite kernel's small eigenvalues are near 0 by chance, and dividing by them invents components.
+        real &= _largest(values, max(n_landmarks // 3, count))
     # The kernel is features.T @ diag(signs) @ features, where features = weights @ kernel(landmarks, rows).
     weights, signs = (vectors[:, real] / np.sqrt(np.abs(values[real]))).T, np.sign(values[real])
     if len(drawn) < n_rows and len(weights) > 2 * (count + _SPARE_DIRECTIONS):
         values, mixes, _ = _rotate(basis, weights, signs, data[:, drawn])
-        main = np.abs(values) >= np.sort(np.abs(values))[-count - _SPARE_DIRECTIONS :].min(initial=np.inf)
+        main = _largest(values, count + _SPARE_DIRECTIONS)
         main[:count] = True
         weights, signs = mixes[main] @ weights, np.sign(values[main])
     values, mixes, centre = _rotate(basis, weights, signs, data)
@@ -109,6 +112,10 @@ def _whole(basis: Basis) -> tuple[Floats, Floats]:
 
 def _centred(vectors: Floats) -> Floats:
     return vectors - vectors.mean(axis=1, keepdims=True)  # type: ignore[no-any-return]
+
+
+def _largest(values: Floats, count: int) -> NDArray[np.bool_]:
+    return np.argsort(np.argsort(-np.abs(values))) < count
 
 
 def _positive(values: Floats, noise: float) -> NDArray[np.bool_]:

@@ -28,6 +28,8 @@ def principal_axes(scatter: Scatter, count: int) -> tuple[Floats, Floats]:
         sums[:found], axes[:found, slice(None) if varies.all() else varies] = solve(part, found, unit)
     # A constant has an axis to itself, so that it comes back exactly.
     axes[np.arange(found, count), np.flatnonzero(~varies)[: count - found]] = 1
+    if count == len(squares):  # one Newton step towards orthogonality, on which the exact inverse rests
+        axes += axes @ (np.eye(count) - axes.T @ axes) / 2
     noise = _NO_SPREAD**2 * squares + scatter.count * (2 * _EPSILON * scatter.mean * varies) ** 2
     sums[sums <= np.square(axes) @ noise] = 0
     if (np.diff(sums) > 0).any():

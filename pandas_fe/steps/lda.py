@@ -116,7 +116,7 @@ class Lda(MergingStep[LinearDiscriminants, LdaTally]):
 
     def invert(self, state: LinearDiscriminants, data: Columns) -> Columns:
         scores = components.given_scores(data, state.keys, _PREFIX)
-        return components.from_scores(state.columns, scores, state.centre, state.patterns)
+        return components.from_scores(state.columns, scores, state.centre, state.patterns, np.abs(state.centre))
 
     def summary(self, state: LinearDiscriminants) -> pd.DataFrame:
         ratio = state.explained_variance_ratio

@@ -122,7 +122,11 @@ class Pca(MergingStep[PrincipalComponents, PcaTally]):
 
     def invert(self, state: PrincipalComponents, data: Columns) -> Columns:
         scores = components.given_scores(data, state.keys, _PREFIX)
-        return components.from_scores(state.columns, scores, state.centre, state.axes * state.divisors[:, np.newaxis])
+        # A column takes on rounding from every column that shares a component with it.
+        weights = np.abs(state.axes)
+        size = np.abs(state.centre) + weights @ np.sqrt(state.variances @ weights**2) @ weights
+        patterns = state.axes * state.divisors[:, np.newaxis]
+        return components.from_scores(state.columns, scores, state.centre, patterns, size)
 
     def summary(self, state: PrincipalComponents) -> pd.DataFrame:
         ratio = state.explained_variance_ratio

@@ -82,17 +82,18 @@ class ProjectionVerbs(VerbBase[R]):
     def lda(self, target: object = None, n_components: int | None = None, *, columns: Labels = None) -> R:
         """Replace numeric columns by the axes LD1, LD2, ... that best separate the target's classes.
 
-        Each has variance 1 within classes, as scikit-learn's. An axis on which the classes differ without any
-        spread comes first, with variance 1 overall. Rows without a class are projected but not learned from.
-        The fitted step has `loadings` and `explained_variance_ratio`. The inverse is approximate.
+        Each has population variance 1 within classes, and the column that weighs most in it, in units of its own
+        spread, has a positive loading. An axis on which the classes differ without any spread comes first, with
+        variance 1 overall. Rows without a class are projected but not learned from. The fitted step has
+        `loadings` and `explained_variance_ratio`. The inverse is approximate.
 
         Args:
             target: A label, or a Series or array. By default the declared target.
             n_components: By default all that the class centres span: at most one less than the classes.
             columns: By default the numbers, bool and 0/1 columns included. They must have no gaps.
 
-        >>> table = pd.DataFrame({"x": [0, 1, 2, 6, 7, 8], "y": list("aaabbb")})
+        >>> table = pd.DataFrame({"x": [0, 2, 6, 8], "y": list("aabb")})
         >>> table.fe.lda("y")["LD1"].round(6).tolist()
-        [-4.0, -3.0, -2.0, 2.0, 3.0, 4.0]
+        [-4.0, -2.0, 2.0, 4.0]
         """
         return self._then(Lda(columns=columns, target=target, n_components=n_components))
