@@ -10,7 +10,7 @@ import pandas as pd
 from pandas_fe.accessor.base import AccessorBase
 from pandas_fe.columns import Columns, Label, Labels
 from pandas_fe.columns.frames import from_frame
-from pandas_fe.columns.labels import as_labels, require_distinct, require_labels
+from pandas_fe.columns.labels import Header, as_labels, require_distinct, require_labels
 from pandas_fe.errors import Naming
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class RankingMethods(AccessorBase):
                  pearson   mic  dcor  rank    n
         feature
         x           0.00  1.00  0.49     1  101
-        parity      0.03  0.06  0.03     2  101
+        parity      0.02  0.12  0.04     2  101
         """
         from pandas_fe.ranking import rank
 
@@ -107,7 +107,8 @@ class RankingMethods(AccessorBase):
             labels = list(table.without(self._chain.target_columns)) if columns is None else as_labels(columns)
             require_labels(labels, table)
             require_distinct(labels, "List each column once.")
-            return associations(table.pick(labels), method, options, n_jobs)
+            header = Header.of(self._frame.columns)
+            return associations(table.pick(labels), method, options, n_jobs, header)
 
     def _by_source(self, features: Columns) -> dict[Label, Labels]:
         origins = self._chain.origins

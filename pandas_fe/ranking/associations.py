@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pandas_fe.columns import Columns, Floats
-from pandas_fe.columns.labels import label_index
+from pandas_fe.columns.labels import Header
 from pandas_fe.errors import require_choice
 from pandas_fe.ranking.features import Feature
 from pandas_fe.ranking.links import summarise
@@ -31,7 +31,11 @@ _LOST_IN_ROUNDING = 1e-6
 
 
 def associations(
-    columns: Columns, method: str = "pearson", options: Mapping[str, Any] | None = None, n_jobs: int | None = -1
+    columns: Columns,
+    method: str = "pearson",
+    options: Mapping[str, Any] | None = None,
+    n_jobs: int | None = -1,
+    header: Header | None = None,
 ) -> pd.DataFrame:
     """Each pair's score, on the rows where both are present. `attrs["notes"]` is as for a ranking."""
     require_choice("method", method, METHODS)
@@ -66,7 +70,8 @@ def associations(
         matrix = whole
     if method in ("pearson", "spearman"):
         notes += sign_notes(data.features[at] for at in np.flatnonzero(data.n_levels == 2))
-    table = pd.DataFrame(matrix, index=label_index(labels), columns=label_index(labels), copy=False)
+    index = (header or Header()).index(labels)
+    table = pd.DataFrame(matrix, index=index, columns=index.copy(), copy=False)
     table.attrs["notes"] = list(dict.fromkeys(notes))
     return table
 

@@ -44,7 +44,7 @@ def information_noise(x: Variable, y: Variable, *, n_neighbors: int) -> float:
         return chi_squared_limit(max((len(x.sizes) - 1) * (len(y.sizes) - 1), 1)) / (2 * len(x))
     # Estimates from neighbours centre on 0. Their variance is fitted to shuffled data.
     matching = sum(float(((side.sizes / len(side)) ** 2).sum()) for side in (x, y) if side.is_categorical)
-    return _Z * math.sqrt(1.3 * (1 - matching) / (n_neighbors * len(x)))
+    return _Z * math.sqrt(1.7 * (1 - matching) / (n_neighbors * len(x)))
 
 
 def mic_noise(x: Variable, y: Variable, *, alpha: float, c: float, max_rows: int) -> float:
@@ -57,22 +57,25 @@ def mic_noise(x: Variable, y: Variable, *, alpha: float, c: float, max_rows: int
         x, y = y, x
     levels = len(y.sizes)
     if not y.is_categorical or (levels == 2 and not x.is_categorical):
-        return max(_searched(a, 2, b.derive(_halving_entropy), budget, c) for a, b in ((x, y), (y, x)))
+        # The smallest divisor wins: two rows and many columns, or the reverse.
+        shapes = (2, budget / 2), (budget / 2, 2)
+        return max(_searched(a, b, *shape, c) for a, b in ((x, y), (y, x)) for shape in shapes)
     if not x.is_categorical and 2 * levels <= budget:
-        return _searched(x, levels, y.derive(_entropy), budget, c)
+        return max(_searched(x, y, levels, columns, c) for columns in (2, budget / levels))
     columns = len(x.sizes) if x.is_categorical else 2
     freedom = (columns - 1) * (levels - 1)
     corrected = freedom if columns * levels > budget else 0
     return min((chi_squared_limit(freedom) - corrected) / (2 * n * math.log(min(columns, levels))), 1.0)
 
 
-def _searched(cut: Variable, rows: int, entropy: float, budget: float, c: float) -> float:
-    """For `cut` divided in the best way against fixed rows. The constants are fitted to shuffled data."""
-    columns = min(max(int(budget / rows), 2), len(cut.sizes))
+def _searched(cut: Variable, fixed: Variable, most_rows: float, most_columns: float, c: float) -> float:
+    """For `cut` divided in the best way against rows of `fixed`. The constants are fitted to shuffled data."""
+    rows, columns = min(int(most_rows), len(fixed.sizes)), min(int(most_columns), len(cut.sizes))
     choice = max(min((len(cut.sizes) - 1) / (columns - 1), c), 1)
-    freedom = (columns - 1) * (math.sqrt(rows - 1) + math.sqrt(choice**0.68) - 1) ** 2
+    freedom = (columns - 1) * (rows - 1 + 2.25 * math.log(choice) * (rows - 1) ** 0.57)
     information = chi_squared_limit(freedom) / (2 * len(cut))
-    return min(min(information, entropy) / math.log(min(rows, columns)), 1.0)
+    entropy = fixed.derive(_halving_entropy) if rows == 2 else min(math.log(rows), fixed.derive(_entropy))
+    return min(information / (1 + 0.5 * information / entropy), entropy) / math.log(min(rows, columns))
 
 
 def _entropy(variable: Variable) -> float:

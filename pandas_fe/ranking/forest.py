@@ -19,13 +19,14 @@ from pandas_fe.stats.forest import FOLDS, MOST_LEVELS, Forest, Importances, bin_
 from pandas_fe.stats.moments import Moments
 from pandas_fe.stats.trees import Bins
 
-_FEWEST_DRAWS = 8_000
+_FEWEST_DRAWS = 5_000
 _MOST_DRAWS = 50_000
+_SAMPLED_SPLIT = 8  # most of a tree's nodes are smaller than this, and they hardly change the order
 
 
 @dataclass(frozen=True)
 class ForestOptions:
-    """Named as scikit-learn's, and with its defaults, except that trees on long tables draw fewer rows."""
+    """Named as scikit-learn's, and with its defaults, except that trees on long tables are smaller."""
 
     n_estimators: int = 100
     max_features: int | float | str | None = "auto"
@@ -59,7 +60,9 @@ def _grown(problem: Problem, options: ForestOptions, *, held_out: bool) -> tuple
     depth = data.n_rows if options.max_depth is None else options.max_depth
     require_count("max_depth", depth)
     n_draws = _draws(options.max_samples, data.n_rows)
-    limits = _features_a_split(options.max_features, problem), int(depth), int(options.min_samples_leaf)
+    leaf, is_sampled = int(options.min_samples_leaf), options.max_samples is None and n_draws < data.n_rows
+    split = max(2 * leaf, _SAMPLED_SPLIT * is_sampled)
+    limits = _features_a_split(options.max_features, problem), int(depth), split, leaf
     key = options.n_estimators, n_draws, limits, held_out
     if key not in problem.shared:
         require_dense_size(2 * n_draws, target.n_levels, "Pool the rare classes, or lower the forest's max_samples.")
@@ -71,8 +74,8 @@ def _grown(problem: Problem, options: ForestOptions, *, held_out: bool) -> tuple
         )
         problem.shared[key] = forest.importances(problem.seed, data.n_jobs, held_out=held_out)
     notes = []
-    if n_draws < data.n_rows:
-        notes.append(f"Each tree of the forest drew {n_draws:,} of {data.n_rows:,} rows.")
+    if is_sampled:
+        notes.append(f"Each tree drew {n_draws:,} of {data.n_rows:,} rows, and split no node of under {split}.")
     if crowded := [data.features[at].label for at in np.flatnonzero(data.n_levels > MOST_LEVELS + 1)]:
         notes.append(f"The forest pooled all but the {MOST_LEVELS} commonest levels of {show_some(crowded)}.")
     return problem.shared[key], tuple(notes)

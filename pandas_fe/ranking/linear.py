@@ -13,7 +13,7 @@ from pandas_fe.ranking.logistic import l2_model
 from pandas_fe.ranking.models import Model, fitting
 from pandas_fe.ranking.problem import Problem
 from pandas_fe.ranking.scores import CHANCE, Scores
-from pandas_fe.ranking.squares import compress
+from pandas_fe.ranking.squares import centred, compress
 
 _NEGLIGIBLE = 1e-10  # of a singular value, beside the largest
 _FAINT_PENALTY = 1e8  # as C; it keeps the weights finite when the classes can be separated
@@ -26,9 +26,8 @@ def score(problem: Problem) -> Scores:
         if model.n_classes:
             weights = l2_model(_FAINT_PENALTY).fit(x, y).coef_
             y = (y[:, np.newaxis] == np.arange(1, model.n_classes)).astype(np.float64)
-            y -= y.mean(axis=0)
         if testing or not model.n_classes:
-            fit = _LeastSquares(compress(x, y, problem.data.n_jobs)[:, 1:], x.shape[1])
+            fit = _LeastSquares(centred(compress(x, y, problem.data.n_jobs))[0], x.shape[1])
             weights = weights if model.n_classes else fit.weights.T
             if fit.aliased.any():
                 model.notes.append("linear cannot tell apart features that determine each other. Use ridge or lasso.")

@@ -32,11 +32,16 @@ class Link(NamedTuple):
 
 def standardised(numbers: Floats, moments: Moments) -> Floats:
     """Each row of a matrix with mean 0 and deviation 1. Gaps and constants become 0."""
-    scores: Floats = numbers - moments.mean[:, np.newaxis]
+    scores = _centred(numbers, moments)
     scores /= _unit(moments)[:, np.newaxis]
-    if (moments.count < numbers.shape[1]).any():
-        np.copyto(scores, 0.0, where=np.isnan(scores))
     return scores
+
+
+def _centred(numbers: Floats, moments: Moments) -> Floats:
+    deviations: Floats = numbers - moments.mean[:, np.newaxis]
+    if (moments.count < numbers.shape[1]).any():
+        np.copyto(deviations, 0.0, where=np.isnan(deviations))
+    return deviations
 
 
 def _unit(moments: Moments) -> Floats:
@@ -58,7 +63,7 @@ class Comoments:
         if (x.count < len(other)).any():
             paired = np.where(np.isnan(numbers), np.nan, other)
             y = Moments.of(paired)
-        products = np.einsum("ij,ij->i", standardised(numbers, x), standardised(paired, y))
+        products = np.einsum("ij,ij->i", _centred(numbers, x), standardised(paired, y)) / _unit(x)
         return Comoments(x, y, products / np.maximum(x.count, 1))
 
     def merge(self, other: Comoments) -> Comoments:
@@ -98,7 +103,7 @@ class LevelSums:
             counts = by_level(~np.isnan(numbers))
         else:
             counts = np.broadcast_to(np.bincount(codes, minlength=n_levels) + 0.0, (len(numbers), n_levels))
-        return LevelSums(whole, counts, by_level(standardised(numbers, whole)))
+        return LevelSums(whole, counts, by_level(_centred(numbers, whole)) / _unit(whole)[:, np.newaxis])
 
     def renumbered(self, positions: Integers, n_levels: int) -> LevelSums:
         """With each level moved to its position among `n_levels`."""

@@ -61,7 +61,7 @@ class Forest:
     n_classes: int  # 0 for numbers
     n_trees: int
     n_draws: int
-    limits: tuple[int, int, int]  # most features a split, greatest depth, fewest draws a leaf
+    limits: tuple[int, int, int, int]  # most features a split, greatest depth, fewest draws a split and a leaf
 
     def importances(self, seed: int, n_jobs: int | None, *, held_out: bool) -> Importances:
         """Grow the trees. Without `held_out`, only `impurity` is measured."""
@@ -95,7 +95,7 @@ class Forest:
             rng.integers(2**63, size=1, dtype=np.uint64),
             np.arange(n_features, dtype=np.int32),
             np.zeros(GAP + 1),
-            np.zeros((GAP + 1, n_outputs)),
+            np.zeros((n_outputs, GAP + 1)),
             np.zeros(4, dtype=np.uint64),
             np.zeros(GAP + 1, dtype=np.int32),
             np.zeros(n_outputs),

@@ -20,6 +20,7 @@ Bits = NDArray[np.uint64]
 GAP = 255  # the bin of missing values
 FEATURE, LEFT, START, STOP, DEPTH = range(5)  # what `Tree.nodes` holds; the right child follows the left
 
+_SMALL_NODE = np.uint64(128)
 _ONE = np.uint64(1)
 _DE_BRUIJN = np.uint64(0x03F79D71B4CB0A89)
 _BIT_AT = np.argsort([(int(_DE_BRUIJN) << bit) % 2**64 >> 58 for bit in range(64)]).astype(np.uint8)
@@ -45,7 +46,7 @@ class Scratch(NamedTuple):
     random: Bits  # the generator's one word of state
     candidates: Indices  # every feature, in the order in which the last node tried them
     weights: Floats  # by bin; zero between uses
-    sums: Floats  # by bin and output; zero between uses
+    sums: Floats  # by output and bin; zero between uses
     occupied: Bits
     filled: Indices
     left: Floats
@@ -58,13 +59,13 @@ def grow(
     rows: Rows,
     tree: Tree,
     scratch: Scratch,
-    limits: tuple[int, int, int],
+    limits: tuple[int, int, int, int],
     node: int,
     n_nodes: int,
     steps: int,
 ) -> tuple[int, int]:
     """Split nodes from `node` on, for about `steps` steps. Returns where to resume, and the node count."""
-    max_features, max_depth, min_leaf = limits
+    max_features, max_depth, min_split, min_leaf = limits
     numbers, outputs, values, weights = rows
     nodes, goes_left, means, gains = tree
     random, candidates, bin_weights, bin_sums, occupied, filled, left = scratch
@@ -84,7 +85,8 @@ def grow(
             impurity -= total * means[node, k] * means[node, k]
 
         best, chosen, low, high, gaps_left, tried = -1.0, -1, 0, 0, False, 0
-        splittable = mixed and total >= 2 * min_leaf and nodes[node, DEPTH] < max_depth
+        mean = means[node, 0]
+        splittable = mixed and total >= min_split and nodes[node, DEPTH] < max_depth
         while splittable and tried < n_features and (tried < max_features or chosen < 0):
             random[0] = random[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             pick = tried + (as_int(random[0] >> np.uint64(33)) * (n_features - tried) >> 31)
@@ -92,44 +94,49 @@ def grow(
             candidates[pick], candidates[tried] = candidates[tried], feature
             tried += 1
 
+            # A small node fills few bins, and notes which, so as to visit only those.
+            n_filled, is_small = 0, stop - start < _SMALL_NODE
             for at in range(start, stop):
                 cell = np.uint64(bins[np.uint64(feature), np.uint64(numbers[at])])
                 bin_weights[cell] += weights[at]
-                bin_sums[cell, np.uint64(outputs[at])] += weights[at] * values[at]
-                occupied[cell >> np.uint64(6)] |= _ONE << (cell & np.uint64(63))
-            n_filled = 0  # a small node fills few bins, and visits only those
-            for word in range(4):
+                bin_sums[np.uint64(outputs[at]), cell] += weights[at] * values[at]
+                if is_small:
+                    occupied[cell >> np.uint64(6)] |= _ONE << (cell & np.uint64(63))
+            for word in range(4 if is_small else 0):
                 bits = occupied[word]
                 occupied[word] = 0
                 while bits:
                     rest = bits & (bits - _ONE)
                     filled[np.uint64(n_filled)] = 64 * word + _BIT_AT[(bits ^ rest) * _DE_BRUIJN >> np.uint64(58)]
                     bits, n_filled = rest, n_filled + 1
+            for number in range(0 if is_small else GAP + 1):
+                filled[np.uint64(n_filled)] = number
+                n_filled += bin_weights[number] > 0
 
             # A level is set against all the others, as its dummy would be. Gaps are tried on either side.
-            kept = 0.0 if unordered[feature] else 1.0
-            for gaps_first in range(2 if kept and filled[n_filled - 1] == GAP else 1):
-                size = gaps_first * bin_weights[GAP]
-                for k in range(n_outputs):
-                    left[k] = gaps_first * bin_sums[GAP, k]
+            ordered = not unordered[feature]
+            for gaps_first in range(1 if ordered and bin_weights[GAP] > 0 else 0, -1, -1):
+                size, first = gaps_first * bin_weights[GAP], gaps_first * bin_sums[0, GAP]
+                for k in range(1, n_outputs):
+                    left[k] = gaps_first * bin_sums[k, GAP]
                 for place in range(n_filled - gaps_first):
                     cell = np.uint64(filled[place])
-                    size = kept * size + bin_weights[cell]
-                    apart = 0.0
-                    for k in range(n_outputs):
-                        left[k] = kept * left[k] + bin_sums[cell, k]
-                        excess = left[k] - size * means[node, k]
-                        apart += excess * excess
+                    if not ordered:
+                        size = first = 0.0
+                    size += bin_weights[cell]
+                    first += bin_sums[0, cell]  # the first output, often the only one, stays in a register
+                    apart = (first - size * mean) ** 2
+                    for k in range(1, n_outputs):
+                        left[k] = ordered * left[k] + bin_sums[k, cell]
+                        apart += (left[k] - size * means[node, k]) ** 2
+                        bin_sums[k, cell] *= gaps_first
+                    if not gaps_first:
+                        bin_weights[cell] = bin_sums[0, cell] = 0.0
                     balance = size * (total - size)
                     if apart > best * balance and size >= min_leaf and total - size >= min_leaf:
                         best, chosen, gaps_left = apart / balance * (1 + 1e-10), feature, gaps_first == 1
-                        low = 0 if kept else as_int(filled[place])
-                        high = as_int(filled[place] + filled[place + 1]) // 2 if kept else low
-            for place in range(n_filled):
-                cell = np.uint64(filled[place])
-                bin_weights[cell] = 0.0
-                for k in range(n_outputs):
-                    bin_sums[cell, k] = 0.0
+                        low = 0 if ordered else as_int(filled[place])
+                        high = as_int(filled[place] + filled[place + 1]) // 2 if ordered else low
             splittable = chosen < 0 or best * total < impurity  # nothing beats a perfect split
 
         nodes[node, FEATURE] = chosen
