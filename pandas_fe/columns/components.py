@@ -43,10 +43,9 @@ def require_columns(data: Columns) -> None:
 
 def variables(data: Columns) -> Variables:
     """The columns as numbers, gaps and infinities included."""
-    numbers = data.each(lambda label, column: column.numbers(label))
-    if data.n_rows > _MOST_STACKED_ROWS:
-        return numbers
-    return np.concatenate(numbers).reshape(len(data), data.n_rows)
+    if data.n_rows <= _MOST_STACKED_ROWS:
+        return data.matrix()
+    return data.each(lambda label, column: column.numbers(label))
 
 
 def checked_matrix(data: Columns) -> Floats:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
@@ -13,8 +14,12 @@ _LARGEST_DENSE = 400
 _LARGEST_FULL = 64  # up to here, all eigenvectors cost less than loading and calling SciPy for a few
 _TOLERANCE = 1e-9
 _NOISE = 1e-13
-_MOST_PASSES = 200
-_MOST_BLOCKS = 12
+_MOST_PASSES = 300
+_MOST_BLOCKS = 20
+_RANDOM_PART = 1e-2
+_NEAREST = 0.9
+
+Eigenpairs: TypeAlias = tuple[Floats, Floats]
 
 
 def fixed_signs(vectors: Floats) -> Floats:
@@ -25,15 +30,15 @@ def fixed_signs(vectors: Floats) -> Floats:
 
 
 def _block_size(count: int) -> int:
-    return max(16, count + count // 2)
+    return max(8, count + count // 2)
 
 
 def suits_iteration(size: int, count: int) -> bool:
     """Whether `iterate` finds `count` eigenvectors sooner than a dense solver does."""
-    return size > max(_LARGEST_DENSE, 2 * _MOST_BLOCKS * _block_size(count))
+    return size > max(_LARGEST_DENSE, _MOST_BLOCKS * _block_size(count))
 
 
-def leading(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+def leading(matrix: Floats, count: int) -> Eigenpairs:
     """The `count` greatest eigenvalues, in falling order, and their eigenvectors."""
     size = len(matrix)
     if suits_iteration(size, count):
@@ -49,17 +54,21 @@ def leading(matrix: Floats, count: int) -> tuple[Floats, Floats]:
 
 
 def iterate(
-    times: Callable[[Floats], Floats], size: int, count: int, noise: float = 0
+    times: Callable[[Floats], Floats], size: int, count: int, noise: float = 0, sketch: Eigenpairs | None = None
 ) -> tuple[Floats, Floats, Floats]:
     """As `leading`, by block Lanczos with restarts, for a matrix known by `times(vectors) = vectors @ matrix`.
 
     Also returns `times` of the eigenvectors. `noise` is the rounding error of `times`, where that is more than
-    the eigenvalues suggest.
+    the eigenvalues suggest. A `sketch` holds rough eigenpairs, which save passes (Davidson's method).
     """
     width = _block_size(count)
+    rough_values, rough = sketch or (np.empty(0), np.empty((0, size)))
     basis, images = np.empty((2, _MOST_BLOCKS * width, size))
     used, reduced = 0, np.zeros((len(basis), len(basis)))
-    block = _orthonormal(np.random.default_rng(0).uniform(-1, 1, (width, size)), basis[:0])
+    # The random part finds what the sketch has missed.
+    block = np.random.default_rng(0).uniform(-1, 1, (width, size)) * (_RANDOM_PART / np.sqrt(size))
+    block[: len(rough)] += rough[:width]
+    block = _orthonormal(block, basis[:0])
     for _ in range(_MOST_PASSES):
         new, used = slice(used, used + len(block)), used + len(block)
         basis[new], images[new] = block, times(block)
@@ -76,7 +85,12 @@ def iterate(
             best, kept = mixes[: used // 2], used // 2
             basis[:kept], images[:kept] = best @ basis[:used], best @ images[:used]
             used, reduced[:kept, :kept] = kept, np.diag(values[:kept])
-        block = _orthonormal(residuals[unsettled], basis[:used])
+        block, wanted = residuals[unsettled], values[:width][unsettled, np.newaxis]
+        if len(rough) > width and wanted.min() > 0:
+            # Dividing by the distance to the wanted eigenvalue nearly solves for the error that is left.
+            near = np.minimum(rough_values[width:] / wanted, _NEAREST)
+            block += (block @ rough[width:].T * (near / (1 - near))) @ rough[width:]
+        block = _orthonormal(block, basis[:used])
     else:
         warn("the leading components have nearly equal variance, so the result is one of many mixes of them.")
     return values[:count], vectors[:count], products[:count]

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pandas_fe.errors import FeatureError, warn
-from pandas_fe.stats.eigen import fixed_signs, iterate, leading, suits_iteration
+from pandas_fe.runtime.blas import single_threaded_blas
+from pandas_fe.stats.eigen import Eigenpairs, fixed_signs, iterate, leading, suits_iteration
 from pandas_fe.stats.kernels import Basis, Kernel, Triangle
 from pandas_fe.stats.moments import Floats
 from pandas_fe.stats.scatter import Scatter
@@ -17,6 +18,8 @@ from pandas_fe.stats.scatter import Scatter
 _EPSILON = float(np.finfo(float).eps)
 _SAMPLE_ROWS = 20_000
 _SPARE_DIRECTIONS = 24
+_SKETCH_LANDMARKS = 256
+_LEAST_SKETCHED_ROWS = 4_000
 _CHUNK_CELLS = 1 << 22
 _LARGEST_VALUE = 1e140
 
@@ -40,7 +43,11 @@ def exact(kernel: Kernel, data: Floats, count: int) -> KernelComponents:
         triangle = Triangle(basis)
         means = triangle.means
         noise = _noise(kernel, means)
-        values, vectors, images = iterate(lambda rows: _centred(triangle.times(_centred(rows))), size, count, noise)
+        with single_threaded_blas():  # idle BLAS threads spin, which would slow the triangle's
+            sketch = _sketch(kernel, data) if size >= _LEAST_SKETCHED_ROWS else None
+            values, vectors, images = iterate(
+                lambda rows: _centred(triangle.times(_centred(rows))), size, count, noise, sketch
+            )
     else:
         matrix, means = _whole(basis)
         noise = _noise(kernel, means)
@@ -66,19 +73,14 @@ def with_landmarks(kernel: Kernel, data: Floats, count: int, n_landmarks: int, s
         basis = Basis(kernel, data[:, rows])
     matrix, means = _whole(basis)
     noise = _noise(kernel, means)
-    values, vectors = np.linalg.eigh(matrix)
-    real = np.abs(values) > max(noise, _EPSILON * n_landmarks * np.abs(values).max())
-    if (values[real] < 0).any():
-        # An indefinite kernel's small eigenvalues are near 0 by chance, and dividing by them invents components.
-        real &= _largest(values, max(n_landmarks // 3, count))
-    # The kernel is features.T @ diag(signs) @ features, where features = weights @ kernel(landmarks, rows).
-    weights, signs = (vectors[:, real] / np.sqrt(np.abs(values[real]))).T, np.sign(values[real])
+    weights, signs = _features(matrix, count)
     if len(drawn) < n_rows and len(weights) > 2 * (count + _SPARE_DIRECTIONS):
-        values, mixes, _ = _rotate(basis, weights, signs, data[:, drawn])
+        values, mixes = _rotate(_scatter(basis, weights, data[:, drawn])[0], signs)
         main = _largest(values, count + _SPARE_DIRECTIONS)
         main[:count] = True
         weights, signs = mixes[main] @ weights, np.sign(values[main])
-    values, mixes, centre = _rotate(basis, weights, signs, data)
+    products, centre = _scatter(basis, weights, data)
+    values, mixes = _rotate(products, signs)
     positive = np.flatnonzero(_positive(values, noise * n_rows / n_landmarks))[:count]
     weights, offsets = mixes[positive] @ weights, mixes[positive] @ centre
     scores = weights @ matrix - offsets[:, np.newaxis]
@@ -86,21 +88,51 @@ def with_landmarks(kernel: Kernel, data: Floats, count: int, n_landmarks: int, s
     return KernelComponents(rows, weights * flips, offsets * flips[:, 0], values[positive], scores * flips)
 
 
-def _rotate(basis: Basis, weights: Floats, signs: Floats, data: Floats) -> tuple[Floats, Floats, Floats]:
-    """The eigenvalues on `data`, falling; the mixes of features that are their components; the features' means."""
+def _sketch(kernel: Kernel, data: Floats) -> Eigenpairs:
+    """Rough eigenpairs of the centred kernel matrix, from a few landmarks."""
+    basis = Basis(kernel, data[:, np.random.default_rng(0).choice(data.shape[1], _SKETCH_LANDMARKS, replace=False)])
+    weights, signs = _features(_whole(basis)[0], 1)
+    features = _centred(basis.weigh(weights, data))
+    values, mixes = _rotate(features @ features.T, signs)
+    kept = values > 1e-3 * values.max(initial=0)
+    return values[kept], (mixes[kept] / np.sqrt(values[kept])[:, np.newaxis]) @ features
+
+
+def _features(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    """Weights and signs from the landmarks' kernel matrix.
+
+    With features = weights @ kernel(landmarks, rows), the kernel is near features.T @ diag(signs) @ features.
+    """
+    values, vectors = np.linalg.eigh(matrix)
+    real = np.abs(values) > 8 * _EPSILON * len(values) * np.abs(values).max()
+    if (values[real] < 0).any():
+        # An indefinite kernel's small eigenvalues are near 0 by chance, and dividing by them invents components.
+        real &= _largest(values, max(len(values) // 3, count))
+    return (vectors[:, real] / np.sqrt(np.abs(values[real]))).T, np.sign(values[real])
+
+
+def _scatter(basis: Basis, weights: Floats, data: Floats) -> tuple[Floats, Floats]:
+    """The features' centred cross-products on `data`, and their means."""
     if not len(weights):
-        return signs, np.empty((0, 0)), signs
+        return np.empty((0, 0)), np.empty(0)
     step = max(_CHUNK_CELLS // len(weights), 1)
     chunks = (basis.weigh(weights, data[:, start : start + step]) for start in range(0, data.shape[1], step))
     scatter = reduce(Scatter.merge, map(Scatter.of, chunks))
     require_bounded(basis.kernel, scatter.mean)
-    squares, directions = np.linalg.eigh(scatter.times(np.eye(len(weights))))
+    return scatter.times(np.eye(len(weights))), scatter.mean
+
+
+def _rotate(products: Floats, signs: Floats) -> Eigenpairs:
+    """The kernel's eigenvalues, falling, and the mixes of features that are their components."""
+    if (signs > 0).all():
+        return leading(products, len(products))
+    squares, directions = np.linalg.eigh(products)
     real = squares > 8 * _EPSILON * squares[-1]
     root = directions[:, real] * np.sqrt(squares[real])
     signed = signs[:, np.newaxis] * root
     values, mixes = np.linalg.eigh(root.T @ signed)
     mixes = signed @ mixes / np.sqrt(np.maximum(np.abs(values), np.finfo(float).tiny))
-    return values[::-1], mixes.T[::-1], scatter.mean
+    return values[::-1], mixes.T[::-1]
 
 
 def _whole(basis: Basis) -> tuple[Floats, Floats]:

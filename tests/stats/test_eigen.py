@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from pandas_fe.stats.eigen import leading
+from pandas_fe.stats.eigen import iterate, leading
 
 SIZE = 600
 SPECTRA = {
@@ -24,3 +24,10 @@ def test_known_spectra(name, count):
     assert_allclose(values, SPECTRA[name][:count], atol=1e-10)
     assert_allclose(vectors @ vectors.T, np.eye(count), atol=1e-10)
     assert_allclose(vectors @ matrix, values[:, np.newaxis] * vectors, atol=1e-8)
+
+
+def test_a_sketch_that_misses_the_greatest_eigenvalue_does_not_hide_it():
+    spectrum = 1 / np.arange(1, SIZE + 1)
+    sketch = spectrum[1:40], np.eye(SIZE)[1:40]
+    values, _, _ = iterate(lambda vectors: vectors * spectrum, SIZE, 3, sketch=sketch)
+    assert_allclose(values, spectrum[:3])

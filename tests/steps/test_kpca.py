@@ -61,6 +61,13 @@ def test_equals_scikit_learn(shape, options):
     assert set(step.summary()["method"]) == {"exact"}
 
 
+@pytest.mark.parametrize("kernel", ["rbf", "sigmoid", "linear"])
+def test_the_shortcut_for_thousands_of_rows_stays_exact(kernel):
+    frame = table(4_000)
+    peer = KernelPCA(3, kernel=kernel, random_state=0)
+    assert_allclose(frame.fe.kpca(3, kernel=kernel), peer.fit_transform(frame), atol=1e-6)
+
+
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
 def test_a_large_offset_costs_no_digits(kernel):
     frame = (4 * table(500)).round()
