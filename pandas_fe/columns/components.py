@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -20,15 +19,6 @@ from pandas_fe.stats.scatter import Scatter, Variables, project
 _MOST_STACKED_ROWS = 5_000
 _SQUARABLE = (1e-120, 1e120)
 _LARGEST_EXACT_INTEGER = 2.0**53
-
-
-def is_count(value: object, least: int = 1) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
-
-
-def require_count(option: str, value: object, least: int = 1) -> None:
-    if not is_count(value, least):
-        raise FeatureError(f"{option}={show(value)} cannot be used. Use a whole number, {least} or more.")
 
 
 def require_rows(n_rows: int) -> None:

@@ -16,6 +16,7 @@ from pandas_fe.columns import Columns, Floats, Label, Target, components
 from pandas_fe.errors import FeatureError, require_choice, show, warn
 from pandas_fe.records import record
 from pandas_fe.runtime.limits import MAX_DENSE_CELLS
+from pandas_fe.runtime.options import require_count
 from pandas_fe.stats import kernel_pca
 from pandas_fe.stats.kernels import Basis, Kernel, KernelName
 from pandas_fe.stats.preimage import Preimage
@@ -86,9 +87,9 @@ class Kpca(Step[KernelProjection]):
     random_state: int = 0
 
     def check(self) -> None:
-        components.require_count("n_components", self.n_components)
-        components.require_count("degree", self.degree)
-        components.require_count("random_state", self.random_state, least=0)
+        require_count("n_components", self.n_components)
+        require_count("degree", self.degree)
+        require_count("random_state", self.random_state, least=0)
         require_choice("kernel", self.kernel, get_args(KernelName))
         if self.gamma is not None and not (_is_number(self.gamma) and self.gamma > 0):
             raise FeatureError(f"gamma={show(self.gamma)} is not a positive number. Use one, or None for 1 / columns.")

@@ -12,6 +12,7 @@ import pandas as pd
 from pandas_fe.columns import Columns, Floats, Label, Target, components
 from pandas_fe.errors import FeatureError, show, show_some, warn
 from pandas_fe.records import record
+from pandas_fe.runtime.options import require_count
 from pandas_fe.stats.discriminant import discriminants
 from pandas_fe.stats.scatter import Scatter
 from pandas_fe.steps.base import Inverse, MergingStep, New, Offer
@@ -65,7 +66,7 @@ class Lda(MergingStep[LinearDiscriminants, LdaTally]):
 
     def check(self) -> None:
         if self.n_components is not None:
-            components.require_count("n_components", self.n_components)
+            require_count("n_components", self.n_components)
 
     def choose(self, offer: Offer) -> list[Label]:
         return offer.numeric(flags=True)

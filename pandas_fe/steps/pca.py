@@ -11,6 +11,7 @@ import pandas as pd
 from pandas_fe.columns import Columns, Floats, Label, Target, components
 from pandas_fe.errors import FeatureError, require_choice, show, warn
 from pandas_fe.records import record
+from pandas_fe.runtime.options import require_count
 from pandas_fe.stats.principal import principal_axes
 from pandas_fe.stats.scatter import Scatter
 from pandas_fe.steps.base import Inverse, MergingStep, New, Offer
@@ -67,8 +68,9 @@ class Pca(MergingStep[PrincipalComponents, PcaTally]):
 
     def check(self) -> None:
         wanted = self.n_components
-        is_share = isinstance(wanted, float | np.floating) and 0 < wanted < 1
-        if not (wanted is None or is_share or components.is_count(wanted)):
+        if isinstance(wanted, int | np.integer):
+            require_count("n_components", wanted)
+        elif wanted is not None and not (isinstance(wanted, float | np.floating) and 0 < wanted < 1):
             raise FeatureError(
                 f"n_components={show(wanted)} is not a number of components. Use a whole number from 1, a share "
                 "of the variance between 0 and 1, or None for all. Columns go in columns=."
