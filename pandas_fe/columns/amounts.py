@@ -9,7 +9,7 @@ import numpy as np
 
 from pandas_fe.columns.column import Floats, Mask
 from pandas_fe.columns.labels import Label
-from pandas_fe.columns.measures import quantiles
+from pandas_fe.columns.measures import moments, quantiles
 from pandas_fe.columns.table import Columns
 
 _FIRST_ROWS = 256
@@ -30,6 +30,16 @@ def _are_flags(numbers: Floats) -> Mask:
             return flags
     flags &= zeros.any(axis=1) & ones.any(axis=1)
     return flags
+
+
+def refuse_blurred_integers(data: Columns) -> None:
+    """Raise for integers so large and so close that floats would merge them. Their first row gives them away."""
+    whole = data.pick(label for label, column in data.items() if column.dtype.kind in "iu" and data.n_rows)
+    large = whole.pick(
+        label for label, column in whole.items() if not abs(column.take(slice(1)).numbers(label)[0]) < 1e15
+    )
+    if large:
+        moments(large)
 
 
 def finite_quantiles(data: Columns, shares: Sequence[float]) -> Floats:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
 from pandas_fe.columns import Columns, Label, Target
-from pandas_fe.columns.amounts import amounts
+from pandas_fe.columns.amounts import amounts, refuse_blurred_integers
 from pandas_fe.columns.labels import as_labels, as_text, free_name, require_labels
 from pandas_fe.errors import FeatureError, require_choice, show, show_some
 from pandas_fe.plans.shapes import curved, skewed
@@ -38,10 +38,10 @@ _DATE_PARTS: dict[Model, tuple[DatePart, ...]] = {
     "trees": ("month", "day", "weekday", "hour", "elapsed"),
 }
 _MOST_DUMMIES = 40
-_MOST_DUMMIES_WITH_TARGET = {"linear": 40, "trees": 2}
+_MOST_DUMMIES_WITH_TARGET = {"linear": _MOST_DUMMIES, "trees": 8}
 _MOST_CLASSES = 50  # each class adds a column to every target encoding
 _TRAINING_RANGE = (0.0, 1.0)
-_MARGIN = 3.0
+_MARGIN = 3.0  # wide enough to leave a long tail alone, and still to stop a mistyped value
 
 
 @record("prepare")
@@ -114,6 +114,7 @@ class _Encode(_Stage):
         numbers, levels, useless = list(roles["number"]), list(roles["levels"]), roles["useless"] + roles["duration"]
         parts = list(features.without([*numbers, *levels, *useless]))
         names = _DATE_PARTS[self.model] * len(roles["date"])
+        refuse_blurred_integers(features.pick(numbers))
         constant = set(constants(features.pick([*numbers, *parts])))
         for label, name in zip(parts, names, strict=True):
             (levels if self.model == "linear" and name != "elapsed" else numbers).append(label)

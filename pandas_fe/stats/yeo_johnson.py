@@ -75,7 +75,10 @@ def _of_log_deviation(logs: Floats, rate: Floats, count: NDArray[np.intp]) -> tu
 def transform(numbers: Floats, lambdas: Floats, pivot: Floats) -> Floats:
     """The transformed numbers; not finite where they overflow."""
     with np.errstate(all="ignore"):
-        out = _bend(np.log1p((np.maximum(numbers, 0.0) - pivot) / (1 + pivot)), lambdas)
+        out = np.maximum(numbers, 0.0)
+        out -= pivot
+        out /= 1 + pivot
+        _bend(np.log1p(out, out=out), lambdas)
         negative = numbers < 0
         if negative.any():
             below = _bend(-np.log1p(-np.minimum(numbers, 0.0)), lambdas - 2) * (1 + pivot) ** -lambdas
@@ -96,8 +99,12 @@ def invert(values: Floats, lambdas: Floats, pivot: Floats) -> Floats:
 
 
 def _bend(logs: Floats, rate: Floats) -> Floats:
+    """In place."""
     rate = _not_zero(rate)
-    return np.expm1(logs * rate) / rate
+    logs *= rate
+    np.expm1(logs, out=logs)
+    logs /= rate
+    return logs
 
 
 def _unbend(values: Floats, rate: Floats) -> Floats:

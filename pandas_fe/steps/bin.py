@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from pandas_fe.columns import Columns, Floats, Label, Target
-from pandas_fe.columns.amounts import amounts
+from pandas_fe.columns.amounts import amounts, refuse_blurred_integers
 from pandas_fe.columns.labels import label_index
 from pandas_fe.columns.measures import moments, quantiles
 from pandas_fe.errors import FeatureError, require_choice, show
@@ -86,6 +86,7 @@ class Bin(MergingStep[Bins, BinTally]):
         return amounts(offer.table, offer.numeric(flags=False))
 
     def tally(self, data: Columns, target: Target | None) -> BinTally:
+        refuse_blurred_integers(data)
         if isinstance(self.bins, Sequence):  # given edges may hold infinities
             return BinTally(tuple(data), Moments.join(data.scan(lambda x, _: Moments.of(x, spread=False))), None)
         found = moments(data, spread=False)

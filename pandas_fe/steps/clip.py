@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pandas_fe.columns import Columns, Floats, Label, Target
-from pandas_fe.columns.amounts import amounts, finite_quantiles
+from pandas_fe.columns.amounts import amounts, finite_quantiles, refuse_blurred_integers
 from pandas_fe.columns.labels import label_index
 from pandas_fe.errors import FeatureError, show
 from pandas_fe.records import record
@@ -48,6 +48,7 @@ class Clip(Step[Bounds]):
         return amounts(offer.table, offer.numeric(flags=False))
 
     def learn(self, data: Columns, target: Target | None) -> Bounds:
+        refuse_blurred_integers(data)
         least, low, high, greatest = finite_quantiles(data, [0.0, *self.quantiles, 1.0])
         # Equal bounds would erase a column that is nearly all one value.
         low, high = np.where(low == high, least, low), np.where(low == high, greatest, high)

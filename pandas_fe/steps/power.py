@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pandas_fe.columns import Columns, Floats, Label, Mask, Target
-from pandas_fe.columns.amounts import amounts
+from pandas_fe.columns.amounts import amounts, refuse_blurred_integers
 from pandas_fe.columns.labels import label_index
 from pandas_fe.columns.measures import moments
 from pandas_fe.errors import FeatureError, require_choice, show, warn
@@ -53,8 +53,11 @@ class YeoJohnson:
 
     def apply(self, numbers: Floats) -> Floats:
         sign, pivot = _mirror(self.low, self.high)
-        bent = yeo_johnson.transform(numbers * sign, np.where(sign < 0, 2 - self.lambdas, self.lambdas), pivot)
-        return (bent * sign - self.centre) / self.spread
+        mirrored = numbers * sign if (sign < 0).any() else numbers
+        bent = yeo_johnson.transform(mirrored, np.where(sign < 0, 2 - self.lambdas, self.lambdas), pivot)
+        bent -= sign * self.centre
+        bent /= sign * self.spread
+        return bent
 
     def invert(self, values: Floats) -> Floats:
         sign, pivot = _mirror(self.low, self.high)
@@ -95,6 +98,7 @@ class Power(Step[Powers]):
         return amounts(offer.table, offer.numeric(flags=False))
 
     def learn(self, data: Columns, target: Target | None) -> Powers:
+        refuse_blurred_integers(data)
         if not self.learns or not data:
             return Powers(tuple(data), None)
         found = moments(data, spread=False)

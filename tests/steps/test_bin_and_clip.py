@@ -105,3 +105,9 @@ def test_clip_learns_from_finite_values_and_bounds_infinities():
 def test_bad_options_are_named(verb, options):
     with pytest.raises(FeatureError, match=f"{verb}: {next(iter(options))}="):
         getattr(pd.DataFrame({"x": [1, 2, 3]}).fe, verb)(**options)
+
+
+@pytest.mark.parametrize("verb", ["bin", "clip", "spline", "power", "prepare"])
+def test_integers_that_floats_would_merge_are_refused(verb):
+    with pytest.raises(FeatureError, match="'x' holds integers such as 100000000000000004"):
+        getattr(pd.DataFrame({"x": 10**17 + np.arange(5)}).fe, verb)()
