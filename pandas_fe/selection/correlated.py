@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from pandas_fe.columns import Columns, Floats, Label
 from pandas_fe.columns.measures import moments
+from pandas_fe.runtime.blas import single_threaded_blas
+from pandas_fe.runtime.threads import run_tasks
 
 Correlate: TypeAlias = Callable[[Floats, Floats], Floats]
 
@@ -44,7 +46,7 @@ def correlated(data: Columns, limit: float) -> dict[Label, tuple[Label, float]]:
     kept: list[Label] = []  # their values are moved to the first rows of `values`
     for start in range(0, len(labels), _BLOCK):
         block = values[start : start + _BLOCK]
-        partner, best = _closest(block, values[: len(kept)], correlate)
+        partner, best = _closest(block, values[: len(kept)], correlate, limit)
         within, stays = correlate(block, block), np.zeros(len(block), dtype=bool)
         has_near = np.abs(np.tril(within, -1)).max(axis=1) >= limit - _ROUNDING
         for at, label in enumerate(labels[start : start + _BLOCK]):
@@ -64,14 +66,27 @@ def correlated(data: Columns, limit: float) -> dict[Label, tuple[Label, float]]:
     return dropped
 
 
-def _closest(block: Floats, kept: Floats, correlate: Correlate) -> tuple[NDArray[np.intp], Floats]:
-    """For each row of `block`, the row of `kept` that it is most correlated with, and that correlation."""
-    rows, partner, best = np.arange(len(block)), np.zeros(len(block), dtype=np.intp), np.zeros(len(block))
-    for start in range(0, len(kept), _BLOCK):
-        r = correlate(block, kept[start : start + _BLOCK])
+def _closest(block: Floats, kept: Floats, correlate: Correlate, limit: float) -> tuple[NDArray[np.intp], Floats]:
+    """For each row of `block` that may pass `limit`, the row of `kept` most correlated with it, and their r."""
+    partner, best = np.zeros(len(block), dtype=np.intp), np.zeros(len(block))
+    if not len(kept):
+        return partner, best
+    rough = block.astype(np.float32) if correlate is _pearson else None
+
+    def search(start: int) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+        others, rows = kept[start : start + _BLOCK], np.arange(len(block))
+        if rough is not None:  # single precision is twice as quick, and enough to rule most pairs out
+            products = rough @ others.astype(np.float32).T
+            rows = np.flatnonzero(np.abs(products, out=products).max(axis=1) >= (limit - 0.01) * block.shape[1])
+        r = correlate(block[rows], others)
         top = np.abs(r).argmax(axis=1)
-        better = np.abs(r[rows, top]) > np.abs(best)
-        partner[better], best[better] = start + top[better], r[rows, top][better]
+        return rows, start + top, r[np.arange(len(rows)), top]
+
+    with single_threaded_blas():
+        found = run_tasks(search, range(0, len(kept), _BLOCK))
+    for rows, top, r in found:
+        better = np.abs(r) > np.abs(best[rows])
+        partner[rows[better]], best[rows[better]] = top[better], r[better]
     return partner, best
 
 

@@ -9,7 +9,6 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from pandas_fe.columns import Floats
-from pandas_fe.ranking.design import design_of
 from pandas_fe.ranking.problem import Positions
 from pandas_fe.selection.candidates import Candidates, Fold
 from pandas_fe.selection.model import Model
@@ -22,7 +21,7 @@ _ONE_AT_A_TIME = 50  # with more features left, the default model drops a fifth 
 def eliminate(request: Request, candidates: Candidates) -> Verdict:
     target, n_features, own = candidates.target, len(candidates.labels), request.by is None
     estimator = request.by if not own else LogisticRegression(max_iter=10_000) if target.is_classes else Ridge()
-    model = Model(estimator, design_of(candidates.data, standardise=own), target, request)
+    model = Model(estimator, candidates.data, target, request)
     step = None if own and request.step is None else as_count(request.step or 1, n_features)
     if request.k is None:
         validation = _validate(model, step, candidates.folds(5 if request.cv is None else request.cv))

@@ -15,13 +15,16 @@ from numpy.typing import NDArray
 from scipy import special
 
 from pandas_fe.columns import Floats
+from pandas_fe.errors import FeatureError
 from pandas_fe.ranking.squares import compress
 
 Rows = NDArray[np.intp]
 
 _ALIASED = 1e-7  # of a unit column, what may be left over when others explain it
+_UNRELATED = 1e-12  # a row's squared weight in those relations that is only rounding
 _PERFECT = 1e-20  # of the target's variance, what rounding leaves after an exact fit
 _BATCH_CELLS = 1 << 19
+_MOST_WEIGHTS = 2_000  # each Newton step costs their cube
 _MOST_ITERATIONS = 50
 _CONVERGED = 1e-9
 
@@ -112,16 +115,16 @@ class Nested(ABC):
 
 def _own_directions(coordinates: list[Floats]) -> list[Floats]:
     """For each group of rows, an orthonormal basis of what none of the other groups spans."""
-    spans = [_basis(group) if len(group) > 1 else group[np.abs(group).any(axis=1)] for group in coordinates]
-    whole, ends = np.vstack(spans), np.cumsum([len(span) for span in spans])
-    if len(whole) == whole.shape[1]:  # nothing is collinear, and one inverse serves all
-        duals = np.linalg.inv(whole).T
-        duals /= np.linalg.norm(duals, axis=1, keepdims=True)
-        return [_basis(group) if len(group) > 1 else group for group in np.split(duals, ends[:-1])]
-    return [
-        _basis(_beyond(span, _basis(np.delete(whole, slice(end - len(span), end), axis=0))))
-        for span, end in zip(spans, ends, strict=True)
-    ]
+    whole = np.vstack(coordinates)
+    left, lengths, right = np.linalg.svd(whole)
+    duals, relations = left[:, : len(lengths)] / lengths @ right, left[:, len(lengths) :]
+    own = []
+    for rows in np.split(np.arange(len(whole)), np.cumsum([len(group) for group in coordinates])[:-1]):
+        # The mixtures of a group's rows that take part in no linear relation with other rows are its own.
+        involvement, mixtures = np.linalg.eigh(relations[rows] @ relations[rows].T)
+        directions = mixtures[:, involvement < _UNRELATED].T @ duals[rows]
+        own.append(np.linalg.qr(directions.T)[0].T if len(directions) else directions)
+    return own
 
 
 class NestedLinear(Nested):
@@ -171,7 +174,8 @@ class NestedLogistic(Nested):
 
     def _gains(self, basis: Floats, extras: Floats) -> Floats:
         shared = np.vstack([self._intercept, basis])
-        width = max(_BATCH_CELLS // (self.n_rows * (len(shared) + extras.shape[1])), 1)
+        n_weights = len(self._classes) * (len(shared) + extras.shape[1])
+        width = max(_BATCH_CELLS // (n_weights * max(self.n_rows, n_weights)), 1)
         deviances = [np.empty(0)]
         for start in range(0, len(extras), width):
             batch = extras[start : start + width]
@@ -204,6 +208,11 @@ def _deviance(logits: Floats, classes: Floats) -> tuple[Floats, Floats]:
 def _newton(designs: Floats, classes: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Fit a stack of multinomial models at once, from `weights`. Returns their deviances and logits."""
     n_logits, width = weights.shape[1:]
+    if n_logits * width > _MOST_WEIGHTS:
+        raise FeatureError(
+            f"the logistic model would have {n_logits * width:,} weights, past the limit of {_MOST_WEIGHTS:,}. "
+            "Pool rare levels or classes, narrow the columns first, or use by='lasso'."
+        )
     logits = weights @ designs
     deviance, chances = _deviance(logits, classes)
     active = np.arange(len(designs))

@@ -6,8 +6,10 @@ the same cross-products. Weights are (strengths x outputs x columns), with the i
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
-from scipy.special import log_softmax
+from scipy.special import expit, log_softmax
 from sklearn.linear_model import lasso_path
 
 from pandas_fe.columns import Floats
@@ -56,19 +58,32 @@ def squared_error(table: Floats, weights: Floats) -> Floats:
 
 
 def logistic(table: Floats, strengths: Floats, n_classes: int, *, l1: bool) -> Floats:
-    x, y, warm = np.ascontiguousarray(table[:, 1:-1]), table[:, -1].astype(np.intp), l2_model(1.0)
+    x, y = np.ascontiguousarray(table[:, 1:-1]), table[:, -1].astype(np.intp)
     if len(np.unique(y)) < n_classes:
         raise FeatureError("a fold has no training rows of one class. Use stratified folds, such as cv=5.")
-    path = []
+    if l1:
+        return _l1_logistic(x, y, strengths, n_classes)
+    path, warm = [], l2_model(1.0)
     for strength in strengths:
         check_cancelled()
-        if l1:
-            weights, intercepts = fit_l1(x, y, n_classes, 1 / strength)  # type: ignore[arg-type]
-        else:
-            warm.C = 1 / strength
-            weights, intercepts = warm.fit(x, y).coef_, warm.intercept_
-        path.append(np.column_stack([intercepts, weights]))
+        warm.C = 1 / strength
+        path.append(np.column_stack([warm.fit(x, y).intercept_, warm.coef_]))
     return np.array(path)
+
+
+def _l1_logistic(x: Floats, y: Any, strengths: Floats, n_classes: int) -> Floats:
+    """The solver sees only the columns that pull on the last fit nearly as hard as the penalty holds them."""
+    members = y == np.arange(n_classes == 2, n_classes)[:, np.newaxis]
+    path, pull = np.zeros((len(strengths), len(members), 1 + x.shape[1])), np.abs(members @ x).max(axis=0)
+    for weights, strength in zip(path, strengths, strict=True):
+        working, entering = np.zeros(len(pull), dtype=bool), pull >= min(0.8 * strength, pull.max())
+        while entering.any():
+            check_cancelled()
+            working |= entering
+            weights[:, 1:][:, working], weights[:, 0] = fit_l1(x[:, working], y, n_classes, 1 / strength)
+            pull = np.abs((members - expit(weights[:, 1:] @ x.T + weights[:, :1])) @ x).max(axis=0)
+            entering = (pull > strength) & ~working
+    return path
 
 
 def log_loss(table: Floats, weights: Floats, *, l1: bool) -> Floats:

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
+
 from pandas_fe.columns import Columns, Target
 from pandas_fe.errors import FeatureError, warn
+from pandas_fe.runtime.blas import single_threaded_blas
 from pandas_fe.runtime.progress import progress
 from pandas_fe.selection.candidates import Candidates
 from pandas_fe.selection.ranked import by_methods
 from pandas_fe.selection.request import Request, is_estimator
 from pandas_fe.selection.verdict import Verdict
+
+_LARGE_CELLS = 1_000_000
 
 
 def select(request: Request, features: Columns, target: Target) -> Verdict:
@@ -35,4 +40,7 @@ def _by_model(request: Request, candidates: Candidates) -> Verdict:
         from pandas_fe.selection.sequential import search_by_score as way
     else:
         from pandas_fe.selection.stepwise import search_by_significance as way
-    return way(request, candidates)
+    # Small fits gain nothing from BLAS's threads, and crawl when those wait for a busy core.
+    small = len(candidates.data.features) * candidates.data.n_rows < _LARGE_CELLS
+    with single_threaded_blas() if small else nullcontext():
+        return way(request, candidates)

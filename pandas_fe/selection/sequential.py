@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from pandas_fe.columns import Floats, Mask
-from pandas_fe.ranking.design import design_of
 from pandas_fe.ranking.problem import Positions
 from pandas_fe.selection.candidates import Candidates, Fold
 from pandas_fe.selection.model import Model
@@ -17,7 +16,7 @@ _ROUNDING = 1e-12
 
 def search_by_score(request: Request, candidates: Candidates) -> Verdict:
     """Without `k`, forward stops when no addition helps, and backward when every removal hurts."""
-    model = Model(request.by, design_of(candidates.data), candidates.target, request)
+    model = Model(request.by, candidates.data, candidates.target, request)
     folds = candidates.folds(5 if request.cv is None else request.cv)
     n_features, forward = len(candidates.labels), request.search == "forward"
     goal = min(as_count(request.k, n_features), n_features) if request.k else n_features if forward else 1

@@ -7,7 +7,7 @@ import numpy as np
 from pandas_fe.errors import FeatureError
 from pandas_fe.ranking.design import design_of
 from pandas_fe.selection.candidates import Candidates
-from pandas_fe.selection.nested import Nested, NestedLinear, NestedLogistic, Tests
+from pandas_fe.selection.nested import Nested, NestedLinear, NestedLogistic
 from pandas_fe.selection.request import Request, as_count
 from pandas_fe.selection.verdict import Verdict
 
@@ -19,29 +19,36 @@ class _Search:
 
     def __init__(self, model: Nested, inside: list[int]) -> None:
         self.model, self.inside, self.n_steps = model, inside, 0
-        self.statistic, self.p, self.step = np.full((3, len(model.groups)), np.nan)
+        self.statistic, self.p, self.step, self._strength = np.full((4, len(model.groups)), np.nan)
 
-    def _record(self, features: list[int], tests: Tests) -> np.ndarray:
-        """Returns the features from most to least significant; of equals, the earlier column first."""
-        self.statistic[features], self.p[features] = tests.statistic, tests.p
-        # Copies of one column differ by rounding alone.
-        log_p = np.log(np.maximum(tests.p, 1e-300)).round(8)
-        return np.array(features)[np.lexsort((-tests.strength.round(8), log_p))]
+    def test_outside(self) -> list[int]:
+        outside: list[int] = np.setdiff1d(np.arange(len(self.p)), self.inside).tolist()
+        if outside:
+            self.statistic[outside], self.p[outside], self._strength[outside] = self.model.entering(
+                self.inside, outside
+            )
+        return outside
 
-    def test_outside(self) -> np.ndarray:
-        outside = np.setdiff1d(np.arange(len(self.p)), self.inside).tolist()
-        return self._record(outside, self.model.entering(self.inside, outside)) if outside else np.empty(0)
-
-    def test_inside(self) -> np.ndarray:
-        return self._record(self.inside, self.model.leaving(self.inside)) if self.inside else np.empty(0)
+    def test_inside(self) -> list[int]:
+        if inside := self.inside:
+            self.statistic[inside], self.p[inside], self._strength[inside] = self.model.leaving(inside)
+        return inside
 
     def add(self, level: float) -> bool:
-        ordered = self.test_outside()
-        return len(ordered) > 0 and self.p[ordered[0]] < level and self._move(int(ordered[0]))
+        best = self._extremes(self.test_outside(), 1)
+        return bool(best) and self.p[best[0]] < level and self._move(best[0])
 
     def drop(self, level: float) -> bool:
-        ordered = self.test_inside()
-        return len(ordered) > 0 and self.p[ordered[-1]] > level and self._move(int(ordered[-1]))
+        worst = self._extremes(self.test_inside(), -1)
+        return bool(worst) and self.p[worst[-1]] > level and self._move(worst[-1])
+
+    def _extremes(self, features: list[int], sign: int) -> list[int]:
+        """The most or least significant. Copies of one column differ by rounding alone, and count as tied."""
+        tied = np.array(features, dtype=np.intp)
+        for evidence in (-np.log(np.maximum(self.p, 1e-300)), self._strength):
+            values = sign * evidence[tied]
+            tied = tied[np.isclose(values, values.max(initial=-np.inf), rtol=1e-6, atol=1e-9)]
+        return list(tied.tolist())
 
     def _move(self, feature: int) -> bool:
         self.inside = sorted({feature}.symmetric_difference(self.inside))

@@ -8,7 +8,6 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from pandas_fe.columns import Columns
-from pandas_fe.ranking.design import design_of
 from pandas_fe.ranking.problem import read_features
 from pandas_fe.ranking.scoring import as_seed
 from pandas_fe.selection import cuts
@@ -24,7 +23,7 @@ def by_weights(request: Request, candidates: Candidates) -> Verdict:
     if request.probes:
         columns = Columns({feature.label: feature.column for feature in data.features}, data.n_rows)
         data = read_features(with_probes(columns, labels, request.probes, as_seed(request.random_state)))
-    model = Model(request.by, design_of(data), candidates.target, request)
+    model = Model(request.by, data, candidates.target, request)
     everything = np.arange(len(data.features))
     weights = model.weights(model.fit(everything), everything, norm=1)
     strength = np.abs(weights)
