@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +18,7 @@ from pandas_fe.engine.chain import Chain
 from pandas_fe.engine.fitted import FittedStep
 from pandas_fe.engine.layout import name_outputs, place_outputs
 from pandas_fe.engine.profile import Profile
+from pandas_fe.engine.sampled import SampledStep
 from pandas_fe.errors import FeatureError, Naming, show
 from pandas_fe.steps.base import AnyStep, Filter, New, Offer, Plan, Spec, Step
 from pandas_fe.steps.target import DeclareTarget
@@ -50,28 +54,55 @@ def declare(chain: Chain, target: Declared) -> Chain:
     return replace(chain, target=target, target_columns=frozenset([target.label]))
 
 
-def extend(run: Run, spec: Spec, given: Target | None = None) -> Run:
+# Adds a step to a run, given its columns, its target and the specs that will follow it.
+Learner: TypeAlias = Callable[[Run, AnyStep, Columns, Target | None, Sequence[Spec]], Run]
+
+
+def learn_from_table(run: Run, step: AnyStep, data: Columns, target: Target | None, later: Sequence[Spec]) -> Run:
+    require_rows(step, data.n_rows)
+    return add_step(run, step, data, step.learn(data, target), target)
+
+
+def require_rows(step: AnyStep, n_rows: int) -> None:
+    if step.learns and not n_rows:
+        raise FeatureError("the table has no rows to learn from. Check the filter that made it.")
+
+
+_learner: ContextVar[Learner] = ContextVar("pandas_fe_learner", default=learn_from_table)
+
+
+@contextmanager
+def learning_by(learner: Learner) -> Iterator[None]:
+    """Inside this, the table is only a sample to choose columns by, and `learner` knows the rest."""
+    token = _learner.set(learner)
+    try:
+        yield
+    finally:
+        _learner.reset(token)
+
+
+def extend(run: Run, spec: Spec, given: Target | None = None, later: Sequence[Spec] = ()) -> Run:
     """Fit `spec` after the chain's steps. `given` is a target that was passed as values."""
-    run = _run_spec(run, spec, given)
+    learner = _learner.get()
+    with learning_by(learn_from_table):  # a step may fit recipes of its own
+        run = _run_spec(run, spec, given, learner, later)
     return replace(run, chain=replace(run.chain, specs=(*run.chain.specs, spec)))
 
 
-def _run_spec(run: Run, spec: Spec, given: Target | None) -> Run:
+def _run_spec(run: Run, spec: Spec, given: Target | None, learner: Learner, later: Sequence[Spec]) -> Run:
     with Naming(spec.kind):
         target = given or find_target(run.chain, spec, run.table)
         if run.chain.target is None and target is not None and target.label in run.table:
             run = replace(run, chain=declare(run.chain, Declared(target.label, target.task)))
         offer = make_offer(run.chain, run.table, target)
         if isinstance(spec, Plan):
-            for part in spec.expand(offer, target):
+            parts = list(spec.expand(offer, target))
+            for at, part in enumerate(parts, 1):
                 kept = None if run.rows is None or given is None else given.take(run.rows)
-                run = _run_spec(run, part, kept or given)
+                run = _run_spec(run, part, kept or given, learner, (*parts[at:], *later))
             return run
         assert isinstance(spec, Step)
-        data = run.table.pick(choose_columns(spec, offer))
-        if spec.learns and not data.n_rows:
-            raise FeatureError("the table has no rows to learn from. Check the filter that made it.")
-        return add_step(run, spec, data, spec.learn(data, target), target)
+        return learner(run, spec, run.table.pick(choose_columns(spec, offer)), target, later)
 
 
 def find_target(chain: Chain, spec: Spec, table: Columns) -> Target | None:
@@ -118,6 +149,13 @@ def add_step(run: Run, step: AnyStep, data: Columns, state: Any, target: Target 
     if isinstance(step, DeclareTarget):
         chain = declare(chain, state)
     return Run(replace(chain, steps=(*chain.steps, fitted), outputs=tuple(table)), table, rows)
+
+
+def note_sample(run: Run, n_sampled: int, n_rows: int) -> Run:
+    """Record that the last step learned from only some of the rows."""
+    *earlier, last = run.chain.steps
+    noted = SampledStep(last.step, last.columns, last.dtypes, last.state, last.keys, last.outputs, n_sampled, n_rows)
+    return replace(run, chain=replace(run.chain, steps=(*earlier, noted)))
 
 
 def _track_roles(chain: Chain, fitted: FittedStep, table: Columns) -> Chain:

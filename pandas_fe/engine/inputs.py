@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from pandas_fe.columns.frames import from_frame, from_record, to_frame
 from pandas_fe.columns.restore import restore
 from pandas_fe.engine import attrs
 from pandas_fe.engine.attrs import Carried
+from pandas_fe.engine.backends import backend_for
 from pandas_fe.engine.chain import Chain
 from pandas_fe.engine.eager import finish
 from pandas_fe.engine.replay import decode, invert, replay
@@ -27,7 +28,7 @@ def transform(chain: Chain, data: pd.DataFrame | Mapping[Any, object]) -> pd.Dat
     with Naming("transform"):
         if isinstance(data, pd.DataFrame):
             table = from_frame(data)
-            return finish(chain, replay(chain, table, _already_done(chain, data, table)), data.index, data)
+            return finish(chain, replay(chain, table, already_done(chain, data, table)), data.index, data)
         record = from_record(data)
         table = replay(chain, record)
         # A record has no dtypes of its own, so what passes through takes those of training.
@@ -37,7 +38,7 @@ def transform(chain: Chain, data: pd.DataFrame | Mapping[Any, object]) -> pd.Dat
         return finish(chain, table, _ONE_ROW.copy(), None)
 
 
-def _already_done(chain: Chain, frame: pd.DataFrame, table: Columns) -> Chain | None:
+def already_done(chain: Chain, frame: pd.DataFrame, table: Columns) -> Chain | None:
     """The first part of `chain` that `frame` has been through, if any."""
     carried = attrs.read(frame)
     earlier, way_out = (
@@ -74,12 +75,18 @@ def _only_filters(chain: Chain) -> bool:
 
 def inverse_transform(chain: Chain, data: object) -> pd.DataFrame:
     with Naming("inverse_transform"):
+        if backend := backend_for(data):
+            return cast(pd.DataFrame, backend.inverse_transform(chain, data))
         frame = data if isinstance(data, pd.DataFrame) else _as_output_frame(chain, data)
-        earlier = attrs.read(frame).chain
-        if earlier.transforming and chain.continues(earlier):
-            chain = earlier
+        chain = part_to_invert(chain, frame)
         out = to_frame(invert(chain, from_frame(frame)), frame.index, chain.header)
     return attrs.write(out, Carried(_restarted(chain, out)), data)
+
+
+def part_to_invert(chain: Chain, frame: pd.DataFrame) -> Chain:
+    """`chain`, or its first part if `frame` has been through no more."""
+    earlier = attrs.read(frame).chain
+    return earlier if earlier.transforming and chain.continues(earlier) else chain
 
 
 def _restarted(chain: Chain, frame: pd.DataFrame) -> Chain:
@@ -119,6 +126,8 @@ def decode_values(chain: Chain, values: object, column: Label) -> pd.Series:
     with Naming("decode"):
         if column is None:
             column = _default_column(chain)
+        if backend := backend_for(values):
+            return cast("pd.Series", backend.decode(chain, values, column))
         label, decoded = decode(chain, Column.of(values), column)
     return decoded.series(values.index if isinstance(values, pd.Series | pd.DataFrame) else None, label)
 

@@ -44,7 +44,7 @@ def fit_specs(
     if target is not None and target.label in table:
         chain = declare(chain, target)
     run = Run(begin(chain, table, header), table)
-    for spec in specs:
+    for at, spec in enumerate(specs, 1):
         if isinstance(spec, Unrecorded):
             spec.refuse()
         for option, unsaved in spec.unsaved_options().items():
@@ -54,7 +54,7 @@ def fit_specs(
             )
         if isinstance(spec, DeclareTarget) and target is not None and spec.column == target.label:
             spec = replace(spec, task=target.task, positive=target.positive)
-        run = extend(run, spec)
+        run = extend(run, spec, later=specs[at:])
     return replace(run, chain=replace(run.chain, specs=tuple(specs)))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -20,6 +20,7 @@ from pandas_fe.columns.frames import from_frame
 from pandas_fe.columns.labels import Header, as_text
 from pandas_fe.columns.target import Declared, find_holder
 from pandas_fe.engine import attrs, inputs
+from pandas_fe.engine.backends import Backend, backend_for, is_lazy
 from pandas_fe.engine.chain import Chain
 from pandas_fe.engine.eager import finish
 from pandas_fe.engine.fitting import Run
@@ -55,12 +56,18 @@ class Transformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         `fit(table)` gives the recipe that the same verbs on `table.fe` would. `fit(X, y)`, as a pipeline calls
         it, gives one whose output is for a model: the target is left out, also when `X` holds it.
         """
-        self._fit(X, y)
+        if backend := self._backend(X, y):
+            self._fit_partitions(backend, X, y)
+        else:
+            self.chain_ = self._fit(X, y)[2].chain
         return self
 
     def fit_transform(self, X: Any, y: Any = _NOT_PASSED) -> Any:
         """`fit`, and the training output. Unlike `transform`, this is cross-fitted where a step calls for it."""
+        if backend := self._backend(X, y):
+            return self._fit_partitions(backend, X, y)()
         frame, table, run = self._fit(X, y)
+        self.chain_ = run.chain
         output = training_output(run, table)
         index = frame.index if output.n_rows == len(frame) or run.rows is None else frame.index[run.rows]
         return self._in_form_of(X, finish(run.chain, output, index, X))
@@ -76,12 +83,31 @@ class Transformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
             return inputs.transform(chain, X)
         if isinstance(X, pd.Series):
             return inputs.transform(chain, X.to_dict())
+        with Naming("transform"):
+            if backend := backend_for(X):
+                return backend.transform(chain, X)
         return self._in_form_of(X, inputs.transform(chain, self._as_frame(X)))
 
-    def _fit(self, X: Any, y: Any) -> tuple[pd.DataFrame, Columns, Run]:
+    def _backend(self, X: Any, y: Any) -> Backend | None:
+        """What fits `X` if it is not in memory, once the arguments are known to suit it."""
         with Naming("fit"):
             if not isinstance(self.steps, tuple | list) or not all(isinstance(spec, Spec) for spec in self.steps):
                 raise FeatureError("build a recipe with its verbs, as in Recipe().impute().scale().")
+            backend = backend_for(X)
+            if is_lazy(y) or (backend and y is not None and y is not _NOT_PASSED):
+                raise FeatureError(
+                    "on Dask the target stays a column of the frame. Leave y out, and begin the recipe with "
+                    ".target(column)."
+                )
+            return backend
+
+    def _fit_partitions(self, backend: Backend, X: Any, y: Any) -> Callable[[], Any]:
+        with Naming("fit"):
+            self.chain_, output = backend.fit(X, self.steps, lambda sample: self._fit(sample, y)[2].chain)
+        return output
+
+    def _fit(self, X: Any, y: Any) -> tuple[pd.DataFrame, Columns, Run]:
+        with Naming("fit"):
             frame = X if isinstance(X, pd.DataFrame) else _from_array(X)
             carried, table = attrs.read(frame), from_frame(frame)
             refuse_refit_on_output(self.steps, carried.chain)
@@ -91,7 +117,6 @@ class Transformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
             if y is not None and y is not _NOT_PASSED:
                 table, target, start = _take_in_y(table, y, target, start, labelled=frame is X)
             run = fit_specs(self.steps, table, Header.of(frame.columns), target, start)
-        self.chain_ = run.chain
         return frame, table, run
 
     @property
@@ -179,6 +204,8 @@ class Transformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
 
 
 def _from_array(X: Any, fewest_rows: int = 1) -> pd.DataFrame:
+    if is_lazy(X):
+        raise FeatureError("this takes a table in memory. Pass a part of the Dask frame, such as ddf.fe.sample().")
     if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
         raise FeatureError("several records make a table. Pass pd.DataFrame(records).")
     if isinstance(X, list | tuple):
