@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from scipy import stats
 from sklearn import feature_selection as selection
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.inspection import permutation_importance
-from sklearn.linear_model import Lasso, LassoCV, LinearRegression, Ridge, RidgeCV
+from sklearn.linear_model import Lasso, LassoCV, LinearRegression, LogisticRegressionCV, Ridge, RidgeCV
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import scale
 
@@ -75,6 +76,11 @@ def stability(x, y):
     return np.mean([Lasso(0.05).fit(x[rows], y[rows]).coef_ != 0 for rows in halves], axis=0)
 
 
+def logistic(x, y, **options):
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # `penalty` works in every version
+        return LogisticRegressionCV(**options).fit(scale(x), y).coef_[0]
+
+
 def spearman(x, y):
     return stats.pearsonr(stats.rankdata(x, axis=0), stats.rankdata(y)[:, np.newaxis], axis=0)[0]
 
@@ -88,7 +94,7 @@ def same_order(ours, theirs):
 
 
 def same_leaders(ours, theirs):
-    assert set(np.argsort(-ours)[:2]) == set(np.argsort(-np.asarray(theirs))[:2])
+    assert set(np.argsort(np.abs(ours))[-2:]) == set(np.argsort(np.abs(theirs))[-2:])
 
 
 def race(method, shape, peer_name, peer, agree, target, *, classes=False, **options):
@@ -139,6 +145,9 @@ def races():
     for shape in (SMALL, (20_000, 20)):
         yield race("mutual_info", shape, "scikit-learn", selection.mutual_info_regression, within(1e-3), 1)
         yield race("lasso", shape, "LassoCV", lambda x, y: LassoCV().fit(scale(x), y).coef_, close, 1)
+        l1 = partial(logistic, penalty="l1", solver="liblinear")
+        yield race("lasso", shape, "LogisticRegressionCV", l1, same_leaders, 1, classes=True)
+        yield race("ridge", shape, "LogisticRegressionCV", logistic, same_leaders, 1, classes=True)
         yield race("stability", shape, "Lasso in a loop", stability, within(0.25), 1, alpha=0.05)
         eliminate = selection.RFE(Ridge(), n_features_to_select=1)
         yield race("rfe", shape, "RFE", lambda x, y, rfe=eliminate: -rfe.fit(scale(x), y).ranking_, same_order, 1)

@@ -32,7 +32,8 @@ def rank(
     n_jobs: int | None = -1,
 ) -> Ranking:
     """Rank the features. Without `noise`, noise levels are found only if the order needs them."""
-    require_count("bootstrap", bootstrap, 0 if bootstrap == 0 else 2)
+    if bootstrap:
+        require_count("bootstrap", bootstrap, 2)
     methods, rows, seed = list(named(methods).values()), None, as_seed(random_state)
     if groups is not None:
         features, rows = arrange(features, groups)

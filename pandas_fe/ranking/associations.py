@@ -137,6 +137,6 @@ def _with_gaps(data: FeatureSet, scores: Floats) -> Callable[[slice, slice], Flo
         doubtful = (n > 1) & ((xx - x**2 <= _LOST_IN_ROUNDING * xx) | (yy - y**2 <= _LOST_IN_ROUNDING * yy))
         for i, j in np.argwhere(doubtful):  # nearly or wholly constant on the shared rows
             r[i, j] = summarise(data.features[left.start + i], data.features[j]).link().r[0]
-        return r  # type: ignore[no-any-return]
+        return r
 
     return of_strip

@@ -59,7 +59,7 @@ def mic_noise(x: Variable, y: Variable, *, alpha: float, c: float, max_rows: int
     if not y.is_categorical or (levels == 2 and not x.is_categorical):
         # The smallest divisor wins: two rows and many columns, or the reverse.
         shapes = (2, budget / 2), (budget / 2, 2)
-        return max(_searched(a, b, *shape, c) for a, b in ((x, y), (y, x)) for shape in shapes)
+        return max(_searched(a, b, rows, columns, c) for a, b in ((x, y), (y, x)) for rows, columns in shapes)
     if not x.is_categorical and 2 * levels <= budget:
         return max(_searched(x, y, levels, columns, c) for columns in (2, budget / levels))
     columns = len(x.sizes) if x.is_categorical else 2

@@ -20,7 +20,7 @@ from pandas_fe.stats.moments import Moments
 from pandas_fe.stats.trees import Bins
 
 _FEWEST_DRAWS = 5_000
-_MOST_DRAWS = 50_000
+_MOST_DRAWS = 20_000
 _SAMPLED_SPLIT = 8  # most of a tree's nodes are smaller than this, and they hardly change the order
 
 

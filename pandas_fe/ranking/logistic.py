@@ -41,7 +41,7 @@ def choose_c(model: Model, name: str, *, l1: bool) -> float:
     """The C with the least cross-validated log loss."""
     x, y = model.design.matrix, model.y
     # A class of one row cannot be both learned and tested, so it is always learned.
-    testable = np.bincount(y)[y] > 1  # type: ignore[arg-type]
+    testable = np.bincount(y)[y] > 1
     tests = [rows[testable[rows]] for rows in model.folds() if testable[rows].any()]
     if not tests:
         return 1.0

@@ -6,8 +6,10 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 
@@ -33,7 +35,7 @@ class Model:
 
     problem: Problem  # perhaps a sample
     design: Design  # with units for features
-    y: Floats  # standardised numbers, or class codes
+    y: NDArray[Any]  # standardised numbers, or class codes
     unit: float  # the deviation of a numeric target
     share: float  # of the rows, that are in the sample
     notes: list[str] = field(default_factory=list)
@@ -65,11 +67,11 @@ class Model:
 @contextmanager
 def fitting(problem: Problem, name: str, *, iterative: bool = False, drop_first: bool = False) -> Iterator[Model]:
     """Least squares uses every row. Classes, and other `iterative` fits, get a sample of a large table."""
-    n_rows, notes = problem.data.n_rows, []
+    n_rows = problem.data.n_rows
+    notes: tuple[str, ...] = ()
     if iterative or problem.target.levels is not None:
         width = int(problem.data.n_levels.clip(1, MOST_DUMMIES).sum())
-        problem, sampled = problem.sample(name, max(_ITERATIVE_CELLS // width, _FEWEST_SAMPLED_ROWS))
-        notes += sampled
+        problem, notes = problem.sample(name, max(_ITERATIVE_CELLS // width, _FEWEST_SAMPLED_ROWS))
     design = design_of(problem.data, standardise=True, drop_first=drop_first)
     if problem.n_units < len(problem.units):
         design = replace(design, owners=problem.units[design.owners], labels=list(range(problem.n_units)))

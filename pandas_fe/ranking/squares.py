@@ -31,7 +31,7 @@ def compress(x: Floats, y: Floats, n_jobs: int | None, rows: Positions | None = 
 
 
 def _triangle(block: Floats) -> Floats:
-    return block if len(block) <= block.shape[1] else np.linalg.qr(block, mode="r")
+    return block if len(block) <= block.shape[1] else np.asarray(np.linalg.qr(block, mode="r"))
 
 
 def centred(compressed: Floats) -> tuple[Floats, Floats]:

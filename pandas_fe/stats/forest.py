@@ -20,7 +20,7 @@ MOST_LEVELS = GAP - 1
 _BATCHES = 20
 _STEPS_BETWEEN_CHECKS = 20_000_000
 _THREADED_CELLS = 5_000
-_FEWEST_HELD_OUT = 2_000
+_FEWEST_HELD_OUT = 4_000
 # Bins are narrower towards both ends, so that rare extreme values stay apart.
 _SHARES = 1 << 16
 _BIN_AT_SHARE = (np.arccos(1 - 2 * np.arange(_SHARES) / _SHARES) / np.pi * GAP).astype(np.uint8)
@@ -80,6 +80,13 @@ class Forest:
         outputs, values = (target, np.ones(len(target))) if self.n_classes > 2 else (np.zeros(len(target)), target)
         return Rows(numbers.astype(np.int32), outputs.astype(np.int32), values + 0.0, weights + 0.0)
 
+    def _unseen(self, drawn: NDArray[Any], rng: np.random.Generator) -> NDArray[Any]:
+        """Some of the other rows, in random order."""
+        is_new = np.ones(len(self.target), dtype=np.bool_)
+        is_new[drawn] = False
+        rows = rng.choice(len(is_new), min(len(is_new), max(self.n_draws // 2, _FEWEST_HELD_OUT)), replace=False)
+        return rows[is_new[rows]]  # type: ignore[no-any-return]
+
     def _grow_batch(self, trees: NDArray[Any], seed: int, held_out: bool) -> tuple[Floats, Floats, int]:
         n_features, n_rows = self.bins.shape
         n_groups, n_outputs = int(self.groups.max()) + 1, self.n_classes if self.n_classes > 2 else 1
@@ -103,20 +110,20 @@ class Forest:
         tallies, n_tested = np.zeros((2, FOLDS, n_groups)), 0
         shuffler = rng.spawn(1)[0]  # so that the trees are the same with and without testing
         for _ in trees:
-            draws = np.bincount(rng.integers(n_rows, size=self.n_draws), minlength=n_rows)
-            drawn = np.flatnonzero(draws > 0)
-            rows = self._rows(drawn, draws.take(drawn))
+            drawn, repeats = np.unique(rng.integers(n_rows, size=self.n_draws), return_counts=True)
+            bins, rows = self.bins, self._rows(drawn, repeats)
+            if n_rows > 4 * len(drawn):  # a copy of the few rows in use stays in the processor's cache
+                bins, rows = bins.take(drawn, axis=1), rows._replace(numbers=np.arange(len(drawn), dtype=np.int32))
             tree.nodes[0, [START, STOP, DEPTH]] = 0, len(drawn), 0
             node, n_nodes = 0, 1
             while node < n_nodes:
                 check_cancelled()
                 node, n_nodes = grow(
-                    self.bins, self.unordered, rows, tree, scratch, self.limits, node, n_nodes, _STEPS_BETWEEN_CHECKS
+                    bins, self.unordered, rows, tree, scratch, self.limits, node, n_nodes, _STEPS_BETWEEN_CHECKS
                 )
-            if held_out and n_rows - len(drawn) > 1:
-                size = min(n_rows - len(drawn), max(self.n_draws // 2, _FEWEST_HELD_OUT))
-                unseen = self._rows(shuffler.choice(np.flatnonzero(draws == 0), size, replace=False), np.empty(0))
+            if held_out:
+                unseen = self._rows(self._unseen(drawn, shuffler), np.empty(0))
                 last_seen = np.full(n_groups, -1, dtype=np.int32)
                 hold_out(self.bins, self.groups, unseen, tree, self.n_classes > 0, last_seen, tallies)
-                n_tested += size
+                n_tested += len(unseen.numbers)
         return tree.gains, tallies, n_tested
