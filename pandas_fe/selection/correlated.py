@@ -46,8 +46,10 @@ def correlated(data: Columns, limit: float) -> dict[Label, tuple[Label, float]]:
     kept: list[Label] = []  # their values are moved to the first rows of `values`
     for start in range(0, len(labels), _BLOCK):
         block = values[start : start + _BLOCK]
-        partner, best = _closest(block, values[: len(kept)], correlate, limit)
-        within, stays = correlate(block, block), np.zeros(len(block), dtype=bool)
+        with single_threaded_blas():
+            partner, best = _closest(block, values[: len(kept)], correlate, limit)
+            within = correlate(block, block)
+        stays = np.zeros(len(block), dtype=bool)
         has_near = np.abs(np.tril(within, -1)).max(axis=1) >= limit - _ROUNDING
         for at, label in enumerate(labels[start : start + _BLOCK]):
             other, r = kept[partner[at]] if start else None, best[at]
@@ -82,9 +84,7 @@ def _closest(block: Floats, kept: Floats, correlate: Correlate, limit: float) ->
         top = np.abs(r).argmax(axis=1)
         return rows, start + top, r[np.arange(len(rows)), top]
 
-    with single_threaded_blas():
-        found = run_tasks(search, range(0, len(kept), _BLOCK))
-    for rows, top, r in found:
+    for rows, top, r in run_tasks(search, range(0, len(kept), _BLOCK)):
         better = np.abs(r) > np.abs(best[rows])
         partner[rows[better]], best[rows[better]] = top[better], r[better]
     return partner, best

@@ -13,7 +13,7 @@ from pandas_fe.selection.ranked import by_methods
 from pandas_fe.selection.request import Request, is_estimator
 from pandas_fe.selection.verdict import Verdict
 
-_LARGE_CELLS = 1_000_000
+_LARGE_PRODUCT = 2e9  # multiplications in the table's cross-product
 
 
 def select(request: Request, features: Columns, target: Target) -> Verdict:
@@ -41,6 +41,7 @@ def _by_model(request: Request, candidates: Candidates) -> Verdict:
     else:
         from pandas_fe.selection.stepwise import search_by_significance as way
     # Small fits gain nothing from BLAS's threads, and crawl when those wait for a busy core.
-    small = len(candidates.data.features) * candidates.data.n_rows < _LARGE_CELLS
+    shorter, longer = sorted([len(candidates.data.features), candidates.data.n_rows])
+    small = shorter**2 * longer < _LARGE_PRODUCT
     with single_threaded_blas() if small else nullcontext():
         return way(request, candidates)
