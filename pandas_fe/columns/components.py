@@ -23,7 +23,7 @@ _LARGEST_EXACT_INTEGER = 2.0**53
 
 def require_rows(n_rows: int) -> None:
     if n_rows < 2:
-        raise FeatureError("one row has no variance to analyse. Fit on more rows, then replay on this one.")
+        raise FeatureError("one sample has no variance to analyse. Fit on more rows, then replay on this row.")
 
 
 def require_columns(data: Columns) -> None:

@@ -155,7 +155,9 @@ def same_values(one: Column, other: Column) -> bool:
     numeric = [column.kind in ("number", "bool") for column in (one, other)]
     if all(numeric):
         first, second = one.numbers(None), other.numbers(None)
-        return all(np.array_equal(first[rows], second[rows], equal_nan=True) for rows in (slice(8), slice(None)))
+        if len(first) and (first[0] < second[0] or first[0] > second[0]):  # settles nearly every column of a wide table
+            return False
+        return np.array_equal(first, second, equal_nan=True)
     if any(numeric) or "other" in (one.kind, other.kind):
         return False
     codes, levels = one.coded()

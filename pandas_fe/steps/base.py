@@ -106,7 +106,7 @@ State = TypeVar("State")
 class Step(Spec, Generic[State]):
     """One transformation. Subclasses and their states are frozen dataclasses marked with `@record`."""
 
-    # Each output has one source, so `apply` and `invert` also take any subset of their columns.
+    # Each output can be made from its own sources alone, so `apply` and `invert` also take any subset of their columns.
     columnwise: ClassVar[bool] = True
     # It learns from the rows, so fitting it before a split leaks.
     learns: ClassVar[bool] = True

@@ -164,7 +164,7 @@ def test_the_inverse_of_a_full_linear_kernel_is_the_input():
     ("frame", "options", "message"),
     [
         (table(100_000, 2), {"landmarks": None}, "100,000 rows needs 40 GB.*landmarks='auto'"),
-        (table(1), {}, "one row"),
+        (table(1), {}, "one sample"),
         (table(9) * 1e100, {"kernel": "poly"}, "overflows"),
         (table(500) * 1e100, {"kernel": "poly"}, "overflows"),
         (table(9), {"kernel": "gauss"}, "'rbf'"),

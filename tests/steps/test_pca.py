@@ -161,7 +161,7 @@ def test_projections_name_a_bad_value(verb, n_rows, value, message):
         (table(9, 3), 1.0, "n_components=1.0"),
         (table(9, 3), True, "n_components=True"),
         (table(9, 3), ["x0"], "columns="),
-        (table(1, 3), 1, "one row"),
+        (table(1, 3), 1, "one sample"),
         (table(9, 3) * 1e-200, 1, "Run scale"),
         (pd.DataFrame({"a": ["u", "v"]}), None, "no numeric column"),
         (pd.DataFrame({"a": 2**60 + np.arange(5), "b": range(5)}), None, "Subtract their minimum"),
