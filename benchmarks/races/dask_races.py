@@ -51,7 +51,7 @@ def by_hand(frame):
 
 
 def side_by_side(*frames):
-    return dd.concat(frames, axis=1, ignore_unknown_divisions=True)
+    return dd.concat(list(frames), axis=1, ignore_unknown_divisions=True)
 
 
 def ours(frame):

@@ -18,4 +18,4 @@ def _backend(data: object) -> Backend:
     return _BACKEND
 
 
-register_dataframe_accessor("fe")(DaskFeatureAccessor)
+register_dataframe_accessor("fe")(DaskFeatureAccessor)  # type: ignore[no-untyped-call]

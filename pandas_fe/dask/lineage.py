@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
-from dask.dataframe.api import new_collection
+from dask.dataframe.api import new_collection  # type: ignore[attr-defined]
 from dask.dataframe.dispatch import make_meta
 
 from pandas_fe.columns import Columns, Label
@@ -80,9 +80,13 @@ def put_mark(meta: pd.DataFrame, lineage: Lineage) -> Mark:
     return mark
 
 
+def meta_of(collection: DaskFrame) -> Any:
+    return make_meta(collection)  # type: ignore[no-untyped-call]
+
+
 def empty_like(frame: DaskFrame) -> pd.DataFrame:
     """The frame's columns and dtypes, without rows."""
-    meta = make_meta(frame)
+    meta = meta_of(frame)
     if not isinstance(meta, pd.DataFrame):
         raise FeatureError("this takes a Dask DataFrame, not a Series. Call .to_frame() on it.")
     return meta.copy()
@@ -126,7 +130,7 @@ def _own_mark(node: Any) -> Mark | None:
     """The mark, if `node` is a step's very result."""
     if type(node).__name__ != "FromGraph":
         return next((operand for operand in node.operands if isinstance(operand, Mark)), None)
-    mark = _mark_in(make_meta(new_collection(node)))
+    mark = _mark_in(meta_of(new_collection(node)))
     return mark if mark is not None and mark.keys == node.operand("keys") else None
 
 
@@ -151,7 +155,7 @@ def _earlier(top: Any) -> Iterator[Carried]:
 
 
 def _in_metadata(node: Any) -> Iterator[Carried]:
-    meta = make_meta(new_collection(node))
+    meta = meta_of(new_collection(node))
     if (mark := _mark_in(meta)) is not None:
         yield mark.lineage.carried
     elif isinstance(meta, pd.DataFrame) and meta.attrs:

@@ -8,7 +8,6 @@ from functools import partial, reduce
 from operator import getitem
 from typing import Any
 
-import dask
 import numpy as np
 import pandas as pd
 from dask.delayed import delayed
@@ -131,7 +130,7 @@ def _read(
     counted, *pieces = ([delayed(getitem)(part, at) for part in parts] for at in range(len(scan.batches) + 1))
     jobs = (shipped(partial(_score_batch, run, scan.target, batch)) for batch in scan.batches)
     scored = [delayed(call)(job, some) for job, some in zip(jobs, pieces, strict=True)]
-    (sums, n_missing, n_kept), batches = dask.compute(merged(counted, _added), scored)
+    (sums, n_missing, n_kept), batches = delayed((merged(counted, _added), scored)).compute()
     return sums, n_missing, n_kept, batches
 
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 from functools import partial
 
 import pandas as pd
-from dask.dataframe.dispatch import make_meta
 
 from pandas_fe.columns import Column, Columns, Label
 from pandas_fe.columns.dtypes import Dtype
 from pandas_fe.columns.frames import from_frame
-from pandas_fe.dask.lineage import Lineage, empty_like, trace
+from pandas_fe.dask.lineage import Lineage, empty_like, meta_of, trace
 from pandas_fe.dask.metadata import conform, forward_dtypes, inverse_dtypes, is_whole
 from pandas_fe.dask.passes import DaskFrame, shipped
 from pandas_fe.dask.results import features, lazily
@@ -63,7 +62,7 @@ def _backward(chain: Chain, table: Columns) -> tuple[Columns, None]:
 
 
 def decode(chain: Chain, values: DaskFrame, column: Label) -> DaskFrame:
-    meta = make_meta(values)
+    meta = meta_of(values)
     given = Column.of(meta)
     label, decoded = replay.decode(chain, given, column)
     # Classes come back as they were, but predicted amounts are not whole.

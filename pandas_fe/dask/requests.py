@@ -73,9 +73,13 @@ def settled(table: Columns, numeric: frozenset[Label]) -> Columns:
         if label in numeric and column.kind != "number":
             table[label] = Column(column.numbers(label))
         elif label not in numeric and column.kind == "number":
-            codes, levels = column.coded(label)
-            table[label] = Column(pd.Categorical.from_codes(codes, label_index(levels)))
+            table[label] = _as_levels(column)
     return table
+
+
+def _as_levels(column: Column) -> Column:
+    codes, levels = column.coded()
+    return Column(pd.Categorical.from_codes(codes, label_index(levels)).remove_unused_categories())
 
 
 def _loosely_typed(data: Columns) -> Columns:
@@ -85,7 +89,11 @@ def _loosely_typed(data: Columns) -> Columns:
 def _without_markers(step: AnyStep, data: Columns, numeric: frozenset[Label] | None) -> Columns:
     """Text is read as numbers where a marker such as "?" explains it, and not every partition holds one."""
     markers = getattr(step, "missing_values", None)
-    return data if markers is None else mark_missing(data, as_labels(markers), numeric)
+    if markers is None:
+        return data
+    marked = mark_missing(data, as_labels(markers), numeric)
+    marked.update({label: _as_levels(column) for label, column in marked.items() if column.kind == "category"})
+    return marked
 
 
 def foresee(chain: Chain, table: Columns, specs: Sequence[Spec]) -> list[Request]:

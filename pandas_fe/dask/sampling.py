@@ -42,7 +42,7 @@ def draws(n_rows: int, number: int, seed: int) -> Floats:
 def stacked(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """The parts in order, with their categories united. An empty part's dtypes count for nothing."""
     filled = [part for part in parts if len(part)] or parts[:1]
-    whole: pd.DataFrame = filled[0] if len(filled) == 1 else concat(filled)
+    whole: pd.DataFrame = filled[0] if len(filled) == 1 else concat(filled)  # type: ignore[no-untyped-call]
     return whole
 
 
@@ -94,4 +94,4 @@ def shares(table: Columns, seed: int | None) -> Floats:
 def _hashes(column: Column) -> NDArray[np.uint64]:
     if column.kind == "number":  # the last bits of a matrix product depend on the row's position
         return pd.util.hash_array(column.numbers(None).view(np.uint64) >> np.uint64(16))
-    return pd.util.hash_pandas_object(column.series(), index=False).to_numpy()
+    return pd.util.hash_pandas_object(column.series(), index=False).to_numpy(np.uint64)
