@@ -97,6 +97,16 @@ def same_leaders(ours, theirs):
     assert set(np.argsort(np.abs(ours))[-2:]) == set(np.argsort(np.abs(theirs))[-2:])
 
 
+def first_stands_out(ours, theirs):
+    """Among so many features, two forests with different random numbers agree only on the strongest."""
+    assert all(scores[0] > np.quantile(scores, 0.999) for scores in (ours, theirs))
+
+
+def same_spread(ours, theirs):
+    """With a few of very many features tried at each split, chance decides which are credited, but not how many."""
+    np.testing.assert_allclose(np.count_nonzero(ours), np.count_nonzero(theirs), rtol=0.1)
+
+
 def race(method, shape, peer_name, peer, agree, target, *, classes=False, **options):
     x, y = table(*shape, classes)
     frame = x.assign(y=y)
@@ -125,7 +135,17 @@ def headline_races():
     for classes in (False, True):
         yield race("rf", (30_000, 20), "scikit-learn, all rows a tree", impurity, same_order, 20, classes=classes)
     yield race("rf", SMALL, "scikit-learn", impurity, same_leaders, 2)
-    yield race("rf", WIDE, "scikit-learn", impurity, same_leaders, 2, classes=True)
+    yield race("rf", WIDE, "scikit-learn", impurity, same_spread, 2, classes=True)
+    few_trees = RandomForestRegressor(4, n_jobs=2, random_state=0)
+    yield race(
+        "rf",
+        WIDE,
+        "scikit-learn, 4 trees each",
+        lambda x, y: few_trees.fit(x, y).feature_importances_,
+        first_stands_out,
+        2,
+        n_estimators=4,
+    )
     for shape in (SMALL, (5_000, 20)):
         yield race("permutation", shape, "scikit-learn", permutation, same_leaders, 2)
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from pandas_fe.columns import Floats
@@ -43,10 +45,12 @@ def links(data: FeatureSet, target: Feature) -> Link:
 
 def against(target: Feature) -> Callable[[Floats, Moments], Link]:
     """A function that links each row of a matrix to the target."""
-    if target.levels is not None:
-        return lambda numbers, moments: LevelSums.of(numbers, moments, target.values, target.n_levels).link()
-    spread = Moments.of(target.values[np.newaxis])
-    return lambda numbers, moments: Comoments.of(numbers, moments, target.values, spread).link()
+    summary = _summariser(target.values, target.n_levels if target.levels is not None else None)
+    return lambda numbers, moments: summary(numbers, moments).link()
+
+
+def _summariser(values: NDArray[Any], n_levels: int | None) -> Callable[[Floats, Moments], Comoments | LevelSums]:
+    return Comoments.against(values) if n_levels is None else LevelSums.against(values, n_levels)
 
 
 def summarise(x: Feature, y: Feature) -> Comoments | LevelSums | Crosstab:
@@ -58,9 +62,8 @@ def summarise(x: Feature, y: Feature) -> Comoments | LevelSums | Crosstab:
     if x.levels is not None:
         first, second = second, first
     numbers = first[np.newaxis]
-    if x.levels is None and y.levels is None:
-        return Comoments.of(numbers, Moments.of(numbers), second, Moments.of(second[np.newaxis]))
-    return LevelSums.of(numbers, Moments.of(numbers), second, x.n_levels + y.n_levels)
+    n_levels = None if x.levels is None and y.levels is None else x.n_levels + y.n_levels
+    return _summariser(second, n_levels)(numbers, Moments.of(numbers))
 
 
 def p_of(link: Link) -> Floats:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -57,14 +58,21 @@ class Comoments:
     r: Floats
 
     @staticmethod
-    def of(numbers: Floats, x: Moments, other: Floats, y: Moments) -> Comoments:
-        """Of a matrix and a complete vector, each with its moments."""
-        paired = other[np.newaxis]
-        if (x.count < len(other)).any():
-            paired = np.where(np.isnan(numbers), np.nan, other)
-            y = Moments.of(paired)
-        products = np.einsum("ij,ij->i", _centred(numbers, x), standardised(paired, y)) / _unit(x)
-        return Comoments(x, y, products / np.maximum(x.count, 1))
+    def against(other: Floats) -> Callable[[Floats, Moments], Comoments]:
+        """A function that summarises any matrix, given its moments, against this complete vector."""
+        whole = Moments.of(other[np.newaxis])
+        whole_scores = standardised(other[np.newaxis], whole)
+
+        def of(numbers: Floats, x: Moments) -> Comoments:
+            y, scores = whole, whole_scores
+            if (x.count < len(other)).any():
+                paired = np.where(np.isnan(numbers), np.nan, other)
+                y = Moments.of(paired)
+                scores = standardised(paired, y)
+            products = np.einsum("ij,ij->i", _centred(numbers, x), scores) / _unit(x)
+            return Comoments(x, y, products / np.maximum(x.count, 1))
+
+        return of
 
     def merge(self, other: Comoments) -> Comoments:
         x, y = self.x.merge(other.x), self.y.merge(other.y)
@@ -90,20 +98,22 @@ class LevelSums:
     sums: Floats  # of standardised values
 
     @staticmethod
-    def of(numbers: Floats, whole: Moments, codes: Integers, n_levels: int) -> LevelSums:
-        """Of a matrix, its moments, and a level for every row."""
+    def against(codes: Integers, n_levels: int) -> Callable[[Floats, Moments], LevelSums]:
+        """A function that summarises any matrix, given its moments, against a level for every row."""
+        sizes = np.bincount(codes, minlength=n_levels).astype(np.float64)
+        members = np.equal.outer(np.arange(n_levels), codes).astype(np.float64) if n_levels <= 4 else None
 
         def by_level(matrix: NDArray[Any]) -> Floats:
-            if n_levels <= 8:
-                members = (codes == np.arange(n_levels, dtype=np.int8)[:, np.newaxis]).astype(np.float64)
-                return np.einsum("ij,kj->ik", matrix, members)  # type: ignore[no-any-return]
-            return np.array([np.bincount(codes, row, n_levels) for row in matrix], dtype=np.float64)
+            if members is None:
+                return np.array([np.bincount(codes, row, n_levels) for row in matrix], dtype=np.float64)
+            return np.einsum("ij,kj->ik", matrix, members)  # type: ignore[no-any-return]
 
-        if (whole.count < len(codes)).any():
-            counts = by_level(~np.isnan(numbers))
-        else:
-            counts = np.broadcast_to(np.bincount(codes, minlength=n_levels) + 0.0, (len(numbers), n_levels))
-        return LevelSums(whole, counts, by_level(_centred(numbers, whole)) / _unit(whole)[:, np.newaxis])
+        def of(numbers: Floats, whole: Moments) -> LevelSums:
+            is_complete = (whole.count == len(codes)).all()
+            counts = np.tile(sizes, (len(numbers), 1)) if is_complete else by_level(~np.isnan(numbers))
+            return LevelSums(whole, counts, by_level(_centred(numbers, whole)) / _unit(whole)[:, np.newaxis])
+
+        return of
 
     def renumbered(self, positions: Integers, n_levels: int) -> LevelSums:
         """With each level moved to its position among `n_levels`."""

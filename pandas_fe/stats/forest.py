@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,12 +65,12 @@ class Forest:
     limits: tuple[int, int, int, int]  # most features a split, greatest depth, fewest draws a split and a leaf
 
     def importances(self, seed: int, n_jobs: int | None, *, held_out: bool) -> Importances:
-        """Grow the trees. Without `held_out`, only `impurity` is measured."""
+        """Grow the trees. Without `held_out`, only `impurity` is measured, and the rest is 0."""
         # Batches do not depend on the number of threads, so neither do the sums.
         batches = np.array_split(np.arange(self.n_trees), min(_BATCHES, self.n_trees))
         n_jobs = n_jobs if self.bins.size >= _THREADED_CELLS else 1
         parts = run_tracked("forest", lambda trees: self._grow_batch(trees, seed, held_out), batches, n_jobs)
-        gains, tallies, n_tested = (np.sum(measures, axis=0) for measures in zip(*parts, strict=True))
+        gains, tallies, n_tested = (reduce(np.add, measures) for measures in zip(*parts, strict=True))
         removed = gains.sum() or 1.0
         tallies *= FOLDS / max(n_tested, 1)
         scale = self.n_trees * self.n_draws / removed
@@ -107,7 +108,7 @@ class Forest:
             np.zeros(GAP + 1, dtype=np.int32),
             np.zeros(n_outputs),
         )
-        tallies, n_tested = np.zeros((2, FOLDS, n_groups)), 0
+        tallies, n_tested = np.zeros((2, FOLDS, n_groups if held_out else 1)), 0
         shuffler = rng.spawn(1)[0]  # so that the trees are the same with and without testing
         for _ in trees:
             drawn, repeats = np.unique(rng.integers(n_rows, size=self.n_draws), return_counts=True)
