@@ -35,10 +35,8 @@ report = train.fe.report()
 report.save(folder / "wine.html")
 print(report)
 
-figure, (left, right) = panels(1, 2)
-train.fe.plot.ranking(report.ranking, ax=left)
-train.fe.plot.associations(top=7, ax=right)
-figure.savefig(folder / "wine_ranking.png")
+train.fe.plot.ranking(report.ranking).figure.savefig(folder / "wine_ranking.png")
+train.fe.plot.associations().figure.savefig(folder / "wine_associations.png")
 
 # %% [markdown]
 # Keep the best eight, and see what their principal components are made of.

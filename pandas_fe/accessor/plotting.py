@@ -168,10 +168,9 @@ class Plots(AccessorBase):
         from pandas_fe.plot import bars, models
 
         with Naming("plot.coefficients"):
-            if models.is_fitted(model) and target is None and self._chain.target is None:
-                features, label = from_frame(self._frame), None
-            elif models.is_fitted(model) and target is None and self._chain.target is not None:
-                features, label = from_frame(self._frame).without(self._chain.target_columns), self._chain.target.label
+            if target is None and models.is_fitted(model):  # the frame need not hold the target
+                features = from_frame(self._frame).without(self._chain.target_columns)
+                label = None if self._chain.target is None else self._chain.target.label
             else:
                 model, features, found = self._with_model(model, target)
                 label = found.label
@@ -200,7 +199,10 @@ class Plots(AccessorBase):
         from pandas_fe.plot import models
 
         features, found = self._features_and_target(None, target)
-        return model if models.is_fitted(model) else models.fit(model, features, found), features, found
+        if not models.is_fitted(model):
+            return models.fit(model, features, found), features, found
+        # A pipeline that begins with a recipe may have been fitted on the whole table, target and all.
+        return model, from_frame(self._frame) if hasattr(model, "feature_names_in_") else features, found
 
     def _step(self, step: Step, *kinds: str) -> FittedStep:
         suited = [fitted for fitted in self._chain.steps if fitted.kind in kinds]

@@ -37,7 +37,7 @@ class ReportingMethods(AccessorBase):
             A report that shows in a notebook. `.save("report.html")` writes it as one file that needs no
             network, and `.ranking`, `.noise`, `.findings` and `.associations` are its tables.
 
-        >>> x, other, error = np.random.default_rng(1).uniform(-1, 1, (3, 500))
+        >>> x, other, error = np.random.default_rng(0).uniform(-1, 1, (3, 500))
         >>> table = pd.DataFrame({"x": x, "other": other, "unit": "cm", "y": x**2 + error / 3})
         >>> table.fe.report("y")
         x is clearly related to y.

@@ -50,7 +50,7 @@ def ranking(table: pd.DataFrame, top: int, ax: Axes | None) -> Axes:
         shares = sizes[rows] / (np.nan_to_num(sizes).max(initial=0) or 1.0)
         heights = np.arange(len(rows)) + 0.5 * (at / (len(methods) - 1) - 0.5)  # equal scores must not hide each other
         marker = canvas.MARKERS[(at + at // len(PALETTE)) % len(canvas.MARKERS)]
-        marks.append(ax.scatter(shares, heights, s=26, color=PALETTE[at % len(PALETTE)], marker=marker, linewidths=0))
+        marks.append(ax.scatter(shares, heights, s=34, color=PALETTE[at % len(PALETTE)], marker=marker, linewidths=0))
     for row in range(0, len(rows), 2):
         ax.axhspan(row - 0.5, row + 0.5, color=GREY, alpha=0.15, linewidth=0, zorder=0)
     ax.set_xlim(-0.03, 1.03)

@@ -40,7 +40,7 @@ def heatmap(table: pd.DataFrame, limit: float | None, measure: str, ax: Axes | N
         for (row, column), value in np.ndenumerate(values):
             if not np.isnan(value):
                 text = f"{round(value, 2) + 0.0:.2f}" if 0.1 <= limit < 100 else f"{value:.2g}"
-                colour = "white" if abs(value) > 0.75 * limit else "black"
+                colour = "white" if abs(value) > 0.8 * limit else "black"
                 ax.text(column, row, text, ha="center", va="center", fontsize="small", color=colour)
     return ax
 

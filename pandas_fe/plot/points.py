@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 from numpy.typing import NDArray
@@ -58,7 +59,8 @@ def projection(
             canvas.name_rows(ax, labels)
         if classify is not None:
             _regions(ax, lambda grid: group_of[classify(grid[:, : points.shape[1]])], _colours(labels, colouring))
-    title = canvas.some_of("A random sample", len(rows), len(points), "rows") if len(rows) < len(points) else ""
+    sample = "A sample that favours rare classes" if len(rows) > canvas.MOST_POINTS else "A random sample"
+    title = canvas.some_of(sample, len(rows), len(points), "rows") if len(rows) < len(points) else ""
     return canvas.name_axes(ax, names[0], y_name, title)
 
 
@@ -69,10 +71,8 @@ def _by_number(ax: Axes, x: Floats, y: Floats, values: Floats, colouring: Colour
     if known.any():
         low, high = np.quantile(values[known], [0.01, 0.99])  # or an outlier would leave the rest one colour
         marks = ax.scatter(x[known], y[known], c=values[known], cmap="viridis", vmin=low, vmax=high, **style)
-        bar = ax.figure.colorbar(marks, ax=ax, extend="both", aspect=30)
+        bar = ax.figure.colorbar(ScalarMappable(marks.norm, marks.cmap), ax=ax, extend="both", aspect=30)
         bar.set_label(colouring.name, **canvas.AS_TYPED)
-        if bar.solids is not None:
-            bar.solids.set_alpha(1)
 
 
 def _n_named(colouring: Colouring) -> int:
@@ -134,5 +134,5 @@ def residuals(actual: Floats, predicted: Floats, name: str, ax: Axes | None) -> 
     ax.axhline(0, color=canvas.INK, linewidth=0.8)
     scale = np.abs(errors).max() or 1.0
     title = f"Root mean squared error {scale * np.sqrt(np.mean((errors / scale) ** 2)):.4g}"
-    title = canvas.some_of(title, len(rows), len(errors), "rows drawn")
+    title = canvas.some_of(title, len(rows), len(errors), "rows, with the worst")
     return canvas.name_axes(ax, f"Predicted {name}", "Actual less predicted", title)

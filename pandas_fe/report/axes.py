@@ -13,7 +13,6 @@ from pandas_fe.columns import Floats
 _DAY = 86_400
 _TIME_UNITS = {"d": _DAY, "h": 3_600, "min": 60, "s": 1}
 _CALENDAR_UNITS = {"Y": 365.25 * _DAY, "M": 30.44 * _DAY, "D": _DAY, "m": 60, "s": 1}
-_MOST_CHARACTERS = 36  # of tick labels, side by side under a small chart
 
 
 @dataclass(frozen=True)
@@ -34,11 +33,16 @@ class Axis:
         shares: Floats = (np.asarray(values) - self.low) / (self.high - self.low)
         return np.round(100 * shares, 1)
 
-    def ticks(self) -> list[tuple[float, str]]:
-        """Places and labels, as many as fit."""
-        for most in (5, 4, 3, 2):
-            found = self._dates(most) if self.unit == "date" else self._numbers(most)
-            if sum(len(text) + 2 for _, text in found) <= _MOST_CHARACTERS:
+    def ticks(self, room: int = 36) -> list[tuple[float, str]]:
+        """Places and labels, as many as fit side by side in `room` characters."""
+        found: list[tuple[float, str]] = []
+        for most in (8, 5, 4, 3, 2):
+            fewer = self._dates(most) if self.unit == "date" else self._numbers(most)
+            if found and len(fewer) < 2:  # one label is no scale
+                found = found[:: max(len(found) - 1, 1)]
+                break
+            found = fewer
+            if len(found) <= 6 and sum(len(text) + 2 for _, text in found) <= room:
                 break
         return [(float(self.place(value)), text) for value, text in found]
 

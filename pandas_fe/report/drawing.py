@@ -64,7 +64,11 @@ def _curve(curve: Curve, target: str) -> LineChart:
     dots = curve.dots[:, (curve.dots[0] >= across.low) & (curve.dots[0] <= across.high)]
     if curve.rate_of is None:
         ordered, trimmed = np.sort(dots[1]), dots.shape[1] // 100
-        up = Axis.around(np.append(curve.bands, ordered[trimmed : len(ordered) - trimmed]), "number")
+        # A long tail would flatten the line, so dots may widen the scale only so far.
+        bottom, top = curve.bands.min(), curve.bands.max()
+        room = top - bottom or np.inf
+        reach = ordered[trimmed : len(ordered) - trimmed].clip(bottom - room, top + room)
+        up = Axis.around(np.append(curve.bands, reach), "number")
         dots = dots[:, (dots[1] >= up.low) & (dots[1] <= up.high)]
         caption = f"Median {target}, with the middle half shaded."
     else:
@@ -79,6 +83,11 @@ def _curve(curve: Curve, target: str) -> LineChart:
     return LineChart(caption, across.ticks(), up.ticks(), f"M{line}", _marks(x, middle), f"M{band}Z", scatter)
 
 
+def _under(axis: Axis, rows: list[tuple[Group, list[Bar]]]) -> Ticks:
+    """The ticks that fit in what the rows' names leave."""
+    return axis.ticks(31 - min(max(len(group.name) for group, _ in rows), 13))
+
+
 def _boxes(boxes: Boxes, subject: str) -> RowChart:
     axis, rows = Axis.around(boxes.quantiles, boxes.unit), []
     for group, (least, low, median, high, most) in zip(boxes.groups, axis.place(boxes.quantiles), strict=True):
@@ -89,7 +98,7 @@ def _boxes(boxes: Boxes, subject: str) -> RowChart:
             Bar(median, 0, dark, "median"),
         ]
         rows.append((group, shapes))
-    return RowChart(f"{subject}: median, middle half and middle 80%.", axis.ticks(), rows)
+    return RowChart(f"{subject}: median, middle half and middle 80%.", _under(axis, rows), rows)
 
 
 def _rates(shares: Shares, target: str) -> RowChart:
@@ -99,7 +108,7 @@ def _rates(shares: Shares, target: str) -> RowChart:
         for group, width in zip(shares.groups, axis.place(shares.shares[:, 0]), strict=True)
     ]
     caption = f"Share where {target} is {shares.classes[0].name}. Dashed: all rows, {percent_text(shares.overall)}."
-    return RowChart(caption, axis.ticks(), rows, reference=float(axis.place(shares.overall)))
+    return RowChart(caption, _under(axis, rows), rows, reference=float(axis.place(shares.overall)))
 
 
 def _stacks(shares: Shares, target: str) -> RowChart:
@@ -110,4 +119,4 @@ def _stacks(shares: Shares, target: str) -> RowChart:
         for group, starts, row in zip(shares.groups, widths.cumsum(axis=1) - widths, widths, strict=True)
     ]
     legend = tuple(zip(shares.classes, colours, strict=True))
-    return RowChart(f"Shares of {target}:", Axis(0, 1, "share").ticks(), rows, legend)
+    return RowChart(f"Shares of {target}:", _under(Axis(0, 1, "share"), rows), rows, legend)

@@ -6,7 +6,6 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from pandas_fe.columns import Floats, Mask
@@ -47,6 +46,15 @@ class Evidence:
             clear &= strength >= _LEAST_IMPORTANCE * np.nan_to_num(strength).max()
         return clear
 
+    def only_correlated(self) -> Mask:
+        """The features that are clear by correlations alone, which one extreme row can bring about."""
+        others = {name: flags for name, flags in self.clear.items() if name not in _CORRELATIONS}
+        return np.asarray((self.count(self.clear) > 0) & (self.count(others) == 0))
+
+    def doubt(self, positions: NDArray[np.intp]) -> None:
+        for flags in self.clear.values():
+            flags[positions] = False
+
     def count(self, flags: dict[str, Mask]) -> NDArray[np.intp]:
         """For each feature, how many of these methods flag it."""
         counts = np.zeros(len(self.scored), dtype=np.intp)
@@ -63,13 +71,15 @@ class Evidence:
 def determination(feature: Floats, target: NDArray[Any], is_classes: bool) -> float:
     """The share of the target's variation that the feature accounts for, in any shape. Rows must be shuffled.
 
+    `target` holds codes of classes, or ranks, which keep a few extreme values from deciding.
+
     It compares how much the target differs between rows that are neighbours in the feature with how much it
     differs between any two. So noise gets about 0 however many levels it has. Where a value is missing counts
     as information, but gaps do not excuse a feature that gives the target away wherever it is present.
     """
     ordered = target[np.argsort(feature, kind="stable")]  # gaps come last
     counts = {len(feature), int(np.count_nonzero(~np.isnan(feature)))}
-    measure = _of_classes if is_classes else _of_numbers
+    measure = _of_classes if is_classes else _of_ranks
     return max([0.0, *(min(measure(ordered[:count]), 1.0) for count in counts if count >= _FEWEST_ROWS)])
 
 
@@ -82,7 +92,6 @@ def _of_classes(codes: NDArray[Any]) -> float:
     return 1 - (int(np.count_nonzero(np.diff(codes))) - unavoidable) / expected
 
 
-def _of_numbers(values: Floats) -> float:
-    ranks = pd.Series(values).rank().to_numpy()  # a few extreme values must not decide
+def _of_ranks(ranks: Floats) -> float:
     spread = ranks.var(ddof=1)
     return float(1 - np.mean(np.diff(ranks) ** 2) / (2 * spread)) if spread else 0.0

@@ -11,8 +11,10 @@ from pandas_fe.columns.display import label_text, percent_text
 from pandas_fe.ranking.problem import CONSTANT, EMPTY
 from pandas_fe.ranking.scores import CHANCE
 from pandas_fe.report.evidence import BORDERLINE, CLEAR, NOISE, UNSCORED
+from pandas_fe.report.profiles import TEXT_DATE
 from pandas_fe.report.study import Facts, Study
 
+_LEVELLED = ("category", TEXT_DATE)
 _GIVES_AWAY = 0.95
 _HEAVY_GAPS = 0.3
 _WORTH_A_REMARK = 0.1  # a weaker relationship is not, however certain
@@ -26,14 +28,18 @@ KINDS = {
         "Check that it is known when you predict.",
     ),
     "id": ("Ids or free text", "Nearly every row has a value of its own, which will not recur in new data."),
+    "text date": (
+        "Dates held as text",
+        "Their order in time was not scored. Convert them with pd.to_datetime, or use datetime_parts.",
+    ),
     "duplicate": ("Near-duplicates", "Features that say the same share the credit in a model. One of them may do."),
     "non-linear": (
         "Not a straight line",
         "The relationship is real, but Pearson's r misses most of it. A linear model needs bins or splines here.",
     ),
     "joint": (
-        "Only with other features",
-        "No score of the feature alone passes noise, yet a model uses it. Look for an interaction, or at its gaps.",
+        "Mainly with other features",
+        "On its own it is not clearly above noise, yet a model relies on it. Look for an interaction, or at its gaps.",
     ),
     "telling gaps": (
         "Gaps that matter",
@@ -59,10 +65,11 @@ def find(study: Study) -> list[Finding]:
         details = {
             "leakage": _leakage(facts, study),
             "id": _id(facts),
+            "text date": "" if facts.kind == TEXT_DATE else None,
             "duplicate": _duplicate(facts),
             "non-linear": _non_linear(at, study),
             "joint": _joint(at, study),
-            "telling gaps": _telling_gaps(facts),
+            "telling gaps": _telling_gaps(facts, study),
             "gaps": _gaps(facts, study),
             "noise": "" if facts.verdict == NOISE and not facts.is_id else None,
             "constant": _constant(facts, study),
@@ -120,10 +127,10 @@ def _leakage(facts: Facts, study: Study) -> str | None:
 
 
 def _id(facts: Facts) -> str | None:
-    if not facts.is_id:
+    if not facts.is_id or facts.kind == TEXT_DATE:
         return None
     if facts.verdict == CLEAR:
-        return "is above noise: its order matters"
+        return "beats noise, so its order says something"
     return "not scored" if facts.verdict == UNSCORED else ""
 
 
@@ -133,12 +140,12 @@ def _duplicate(facts: Facts) -> str | None:
     other, strength = label_text(facts.like[0]), facts.like[1]
     if strength is None:
         return f"repeats {other}"
-    return f"follows {other}, {'V' if facts.kind == 'category' else 'r'} = {strength:.2f}"
+    return f"follows {other}, {'V' if facts.kind in _LEVELLED else 'r'} = {strength:.2f}"
 
 
 def _non_linear(at: int, study: Study) -> str | None:
     facts, evidence = study.features[at], study.evidence
-    if facts.is_id or facts.kind == "category" or "pearson" not in evidence.values:
+    if facts.is_id or facts.kind in _LEVELLED or "pearson" not in evidence.values:
         return None
     strengths = {
         # MIC is well above 0 for noise, so only its excess compares with a correlation.
@@ -159,13 +166,17 @@ def _joint(at: int, study: Study) -> str | None:
     facts, evidence = study.features[at], study.evidence
     if facts.is_id or facts.verdict != CLEAR or not evidence.pairwise & {"mic", "dcor"}:
         return None
-    if any(passes[at] for name, passes in evidence.passes.items() if name in evidence.pairwise):
+    clear = [name for name, flags in evidence.clear.items() if flags[at]]
+    if evidence.pairwise.intersection(clear):
         return None
-    return ", ".join(f"{name} {evidence.values[name][at]:.2f}" for name, clear in evidence.clear.items() if clear[at])
+    strong = [n for n in clear if evidence.strength[n][at] >= _WORTH_A_REMARK * np.nanmax(evidence.strength[n])]
+    return ", ".join(f"{name} {evidence.values[name][at]:.3f}" for name in strong) or None
 
 
-def _telling_gaps(facts: Facts) -> str | None:
-    return f"association {facts.gap_strength:.2f}" if facts.gap_strength >= _WORTH_A_REMARK else None
+def _telling_gaps(facts: Facts, study: Study) -> str | None:
+    if facts.gap_strength < _WORTH_A_REMARK:
+        return None
+    return f"{counted(study.n_rows - facts.n, 'gap')}, association {facts.gap_strength:.2f}"
 
 
 def _gaps(facts: Facts, study: Study) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -10,16 +11,21 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pandas_fe.columns import Column, Floats
+from pandas_fe.columns.dates import holds_dates, read_instants
 from pandas_fe.columns.display import label_text, random_rows
 from pandas_fe.columns.dtypes import is_ordered
 from pandas_fe.columns.levels import sort_levels
-from pandas_fe.ranking.features import Feature, read_levels
+from pandas_fe.errors import FeatureError
+from pandas_fe.ranking.features import Feature, read_feature, read_levels
+
+TEXT_DATE = "date as text"
 
 _MOST_GROUPS = 8
 _MOST_CLASSES = 6
 _MOST_BINS = 30
 _MOST_DOTS = 400
 _FEWEST_LEFT_OVER = 10  # fewer gaps or pooled rows than this would set the scale by chance
+_LEAST_NAMED_SHARE = 0.2
 _LONGEST_LEVEL = 40
 _BOX = (0.1, 0.25, 0.5, 0.75, 0.9)
 
@@ -68,6 +74,9 @@ Profile: TypeAlias = Curve | Boxes | Shares
 
 def profile(feature: Feature, target: Feature, seed: int) -> Profile:
     """`target` has no gaps."""
+    if type_name(feature.column) == TEXT_DATE:
+        with suppress(FeatureError):  # a stray value that is no date leaves them as levels
+            feature = read_feature(feature.label, Column(read_instants(feature.label, feature.column).stamps))
     if feature.levels is None and (is_ordered(feature.column.dtype) or _has_two_values(feature)):
         feature = read_levels(feature.label, feature.column)
     if feature.levels is None:
@@ -84,7 +93,9 @@ def _has_two_values(feature: Feature) -> bool:
 def type_name(column: Column) -> str:
     if isinstance(column.dtype, pd.PeriodDtype) or column.kind == "datetime":
         return "date"
-    return "ordered" if is_ordered(column.dtype) else column.kind
+    if is_ordered(column.dtype):
+        return "ordered"
+    return TEXT_DATE if holds_dates(column) else column.kind
 
 
 def _counted_class(target: Feature) -> tuple[str, NDArray[np.float64]]:
@@ -137,7 +148,8 @@ def _rate(flags: Floats) -> tuple[float, float, float]:
 def _grouped(feature: Feature, most: int, *, private: bool) -> tuple[list[Group], NDArray[np.intp]]:
     """The commonest levels in their natural order, then the rest as one, then the gaps; and each row's group.
 
-    With `private`, a value that few rows share is never named: it may be a person's name or remark.
+    With `private`, a value that few rows share is never named: it may be a person's name or remark. Where
+    even the commonest are a small part of the rows, as with customers in a table of orders, they are numbered.
     """
     levels: list[Any] = feature.levels or []
     counts = np.bincount(feature.values[feature.values >= 0], minlength=len(levels))
@@ -145,7 +157,10 @@ def _grouped(feature: Feature, most: int, *, private: bool) -> tuple[list[Group]
     named = np.flatnonzero(counts >= fewest)[: most if len(levels) <= most else most - 1].tolist()
     code_of = {levels[code]: code for code in named}
     named = [code_of[level] for level in sort_levels(code_of, feature.column.dtype)]
-    groups = [Group(label_text(levels[code], _LONGEST_LEVEL), int(counts[code])) for code in named]
+    names = [label_text(levels[code], _LONGEST_LEVEL) for code in named]
+    if private and len(levels) > most and counts[named].sum() < _LEAST_NAMED_SHARE * counts.sum():
+        named, names = sorted(named), [f"value {at + 1}" for at in range(len(named))]
+    groups = [Group(name, int(counts[code])) for name, code in zip(names, named, strict=True)]
     group_of = np.full(len(levels) + 1, len(groups))
     group_of[named] = np.arange(len(named))
     if rest := int(np.count_nonzero(counts)) - len(named):

@@ -13,17 +13,20 @@ from pandas_fe.columns.display import random_rows
 from pandas_fe.ranking import Ranking, score
 from pandas_fe.ranking.associations import associations
 from pandas_fe.ranking.features import Feature, read_feature, read_target
-from pandas_fe.ranking.problem import ID
+from pandas_fe.ranking.problem import ID, Positions
 from pandas_fe.ranking.scores import CHANCE
 from pandas_fe.report.evidence import CLEAR, UNSCORED, UNTESTED, Evidence, determination
 from pandas_fe.report.profiles import Profile, profile, type_name
 from pandas_fe.selection.correlated import correlated
 from pandas_fe.selection.duplicates import constants_and_duplicates
 from pandas_fe.selection.identifiers import identifiers
+from pandas_fe.stats.association import standardised
+from pandas_fe.stats.moments import Moments
 
 NEARLY_SAME = 0.95
 
 _FEWEST_GAPS = 20
+_HEAVY_ROW = 0.02  # of the variance
 _MOST_PLOTS = 9
 _MOST_ASSOCIATED = 15
 _MOST_COMPARED = 2_000  # features searched for leaks and near-duplicates; the cost of the latter is quadratic
@@ -71,16 +74,19 @@ def study(columns: Columns, target: Target, ranking: Ranking, seed: int, n_jobs:
         columns, target = columns.take(target.present), target.take(np.flatnonzero(target.present))
     ids = identifiers(columns) | {label for label, flaw in zip(labels, flaws, strict=True) if flaw == ID}
     response = read_target(target)
+    if not target.is_classes:
+        evidence.doubt(_owed_to_outliers(columns, target.values, np.flatnonzero(evidence.only_correlated()), n_jobs))
 
     compared = labels[:_MOST_COMPARED]
     rows = random_rows(columns.n_rows, int(np.clip(_SAMPLE_CELLS // len(compared), *_SAMPLE_ROWS)), seed)
     sample, outcome = columns.pick(compared).take(rows), response.values[rows]
+    outcome = outcome if target.is_classes else _ranks(outcome)
     read = {label: read_feature(label, column) for label, column in sample.items()}
 
     verdicts = evidence.verdicts()
     usable = [at for at, label in enumerate(labels) if verdicts[at] != UNSCORED and label not in ids]
     associated = [at for at in usable[:_MOST_ASSOCIATED] if labels[at] in read]
-    matrix = associations(sample.pick(labels[at] for at in associated), n_jobs=n_jobs) if associated else pd.DataFrame()
+    matrix = _associations(columns.pick(labels[at] for at in associated), read, n_jobs)
     like = _repeats(columns.pick(labels[at] for at in usable), read, matrix)
     gappy = (label for label, n in zip(labels, counts, strict=True) if min(n, columns.n_rows - n) >= _FEWEST_GAPS)
     gaps = _telling_gaps(columns.pick(gappy), target)
@@ -113,6 +119,32 @@ def study(columns: Columns, target: Target, ranking: Ranking, seed: int, n_jobs:
     return Study(
         target.label, n_rows, n_classes, ranking, evidence, features, leading, profiles, associated, matrix, notes
     )
+
+
+def _ranks(values: Floats) -> Floats:
+    return np.asarray(pd.Series(values).rank(), dtype=np.float64)
+
+
+def _owed_to_outliers(columns: Columns, target: Floats, suspects: Positions, n_jobs: int | None) -> Positions:
+    """The suspects that are unrelated to the target's ranks, if one row holds much of its variance."""
+    values = target[np.newaxis]
+    if not len(suspects) or np.square(standardised(values, Moments.of(values))).max() < _HEAVY_ROW * len(target):
+        return suspects[:0]
+    labels, ranks = list(columns), Target(None, Column(_ranks(target)), "regression")
+    found = score(columns.pick(labels[at] for at in suspects), ranks, methods="dcor", n_jobs=n_jobs).methods["dcor"]
+    assert found.noise is not None
+    return suspects[found.values <= found.noise]
+
+
+def _associations(columns: Columns, sample: dict[Label, Feature], n_jobs: int | None) -> pd.DataFrame:
+    if not columns:
+        return pd.DataFrame()
+    read = [sample[label] for label in columns]
+    matrix = associations(Columns({one.label: one.column for one in read}, len(read[0].values)), n_jobs=n_jobs)
+    # The rarer of two levels counts as 1. A sample must not disagree with the scores about which that is.
+    swapped = [one.n_levels == 2 and one.levels != read_feature(one.label, columns[one.label]).levels for one in read]
+    signed, signs = np.array([one.n_levels <= 2 for one in read]), np.where(swapped, -1, 1)
+    return pd.DataFrame(matrix * np.where(np.outer(signed, signed), np.outer(signs, signs), 1))
 
 
 def _read_off(feature: Feature, target: Floats) -> float:
