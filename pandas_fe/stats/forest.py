@@ -86,7 +86,7 @@ class Forest:
         is_new = np.ones(len(self.target), dtype=np.bool_)
         is_new[drawn] = False
         rows = rng.choice(len(is_new), min(len(is_new), max(self.n_draws // 2, _FEWEST_HELD_OUT)), replace=False)
-        return rows[is_new[rows]]  # type: ignore[no-any-return]
+        return rows[is_new[rows]]
 
     def _grow_batch(self, trees: NDArray[Any], seed: int, held_out: bool) -> tuple[Floats, Floats, int]:
         n_features, n_rows = self.bins.shape
