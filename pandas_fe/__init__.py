@@ -12,11 +12,30 @@ from pandas_fe.errors import FeatureError, FeatureWarning
 if TYPE_CHECKING:
     from pandas_fe.accessor import FeatureAccessor, Frame
     from pandas_fe.recipe import Recipe, load
+    from pandas_fe.report import Report
+    from pandas_fe.selection.path_result import RegularizationPath
 
-__all__ = ["FeatureAccessor", "FeatureError", "FeatureWarning", "Frame", "Recipe", "fe", "load"]
+__all__ = [
+    "FeatureAccessor",
+    "FeatureError",
+    "FeatureWarning",
+    "Frame",
+    "Recipe",
+    "RegularizationPath",
+    "Report",
+    "fe",
+    "load",
+]
 
 # Loaded on first use, which keeps `import pandas_fe` as quick as `import pandas`.
-_HOME_OF = {"FeatureAccessor": "accessor", "Frame": "accessor", "Recipe": "recipe", "load": "recipe"}
+_HOME_OF = {
+    "FeatureAccessor": "accessor",
+    "Frame": "accessor",
+    "Recipe": "recipe",
+    "load": "recipe",
+    "Report": "report",
+    "RegularizationPath": "selection.path_result",
+}
 
 
 def fe(frame: pd.DataFrame) -> FeatureAccessor:

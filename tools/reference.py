@@ -4,10 +4,8 @@ import inspect
 import re
 from pathlib import Path
 
-from pandas_fe.plot import Plots
-from pandas_fe.report import Report
-
 import pandas_fe
+from pandas_fe.accessor.plotting import Plots
 from pandas_fe.verbs import Verbs
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
@@ -54,7 +52,7 @@ def page():
         "Other methods of `df.fe`": own_members(pandas_fe.FeatureAccessor, verbs),
         "`Recipe`": own_members(pandas_fe.Recipe, verbs),
         "`df.fe.plot`": own_members(Plots),
-        "A report": own_members(Report),
+        "A report": own_members(pandas_fe.Report),
         "`pandas_fe`": {"fe": pandas_fe.fe, "load": pandas_fe.load},
     }
     parts = ["# Reference", "Generated from the docstrings by `python -m tools.reference`."]

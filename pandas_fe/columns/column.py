@@ -214,6 +214,8 @@ def _factorize(values: Array) -> Coded:
         return Coded(values.codes.astype(code_dtype(len(levels))), levels)
     if len(values) == 1 and type(values[0]) is str:  # one record: not worth a hash table
         return Coded(np.zeros(1, np.int8), [values[0]])
+    if isinstance(values.dtype, pd.ArrowDtype) and values.dtype.name == "null[pyarrow]":  # pandas 2 makes NA a level
+        return Coded(np.full(len(values), MISSING, np.int8), [])
     codes, uniques = pd.factorize(values)
     if values.dtype.kind in "mM":
         uniques = pd.Index(uniques)

@@ -14,6 +14,7 @@ from pandas_fe.columns.column import Column, MatrixRow, as_one_matrix
 from pandas_fe.columns.dtypes import Array, Dtype, object_array, unwrap
 from pandas_fe.columns.labels import Header, require_distinct
 from pandas_fe.columns.table import Columns
+from pandas_fe.errors import FeatureError
 
 # Up to this many rows or bytes, copying a column costs less than asking pandas for it.
 _SHORT = 5_000
@@ -63,6 +64,8 @@ def from_frame(frame: pd.DataFrame) -> Columns:
     reader, labels = _Reader(frame), frame.columns.tolist()
     made = map(_FrameColumn, repeat(reader), range(len(labels)), reader.dtypes)
     columns = Columns(zip(labels, made, strict=True), reader.n_rows)
+    if frame.columns.nlevels == 1 and frame.columns.hasnans:  # NaN equals no label, not even itself
+        raise FeatureError("a column's label is missing (None or NaN). Give that column a name.")
     if len(columns) < len(labels):
         require_distinct(labels, "Give each column its own label, or drop the repeats.")
     return columns

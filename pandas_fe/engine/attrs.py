@@ -13,7 +13,7 @@ import pandas as pd
 from pandas_fe.columns.target import Declared
 from pandas_fe.engine.chain import Chain
 from pandas_fe.engine.edits import Checksums, Snapshot
-from pandas_fe.steps.target import DeclareTarget
+from pandas_fe.engine.fitting import afresh
 
 _KEY = "pandas_fe"
 
@@ -89,8 +89,4 @@ def _from_text(text: object) -> Carried:
         target = Declared(*note["target"]) if "target" in note else None
     except (ValueError, TypeError, KeyError):
         return Carried(lost_steps=("earlier steps",))
-    if target is None:
-        return Carried(Chain(began_prepared="reset" in note), lost_steps=steps)
-    spec = DeclareTarget(column=target.label, task=target.task, positive=target.positive)
-    chain = Chain((spec,), target=target, target_columns=frozenset([target.label]), began_prepared="reset" in note)
-    return Carried(chain, lost_steps=steps)
+    return Carried(afresh(target, began_prepared="reset" in note), lost_steps=steps)

@@ -67,6 +67,15 @@ class Chain:
         return frozenset(wanted)
 
     @cached_property
+    def untouched_numbers(self) -> frozenset[Label]:
+        """The numeric inputs that no step reads."""
+        if self.source is None:
+            return frozenset()
+        described = zip(self.source.labels, self.source.kinds, self.source.n_missing < self.source.n_rows, strict=True)
+        numeric = frozenset(label for label, kind, has_values in described if kind == "number" and has_values)
+        return numeric.difference(self.target_columns, *(fitted.consumed for fitted in self.steps))
+
+    @cached_property
     def origins(self) -> dict[Label, Label]:
         """For each output that was made from one column alone, such as a dummy, that input column."""
         origin = {label: label for label in self.inputs}

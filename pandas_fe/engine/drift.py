@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from pandas_fe.columns import Column, Columns, Label
+from pandas_fe.columns.dates import holds_dates
 from pandas_fe.columns.labels import label_index
 from pandas_fe.columns.levels import Levels
 from pandas_fe.engine.chain import Chain
-from pandas_fe.engine.profile import Profile, digest
+from pandas_fe.engine.profile import Profile, digest, epoch_seconds
 from pandas_fe.errors import show_some
 
 _NUMBERS = ["missing_train", "missing_new", "unseen", "out_of_range"]
@@ -42,11 +43,15 @@ def compare(chain: Chain, profile: Profile, table: Columns) -> pd.DataFrame:
 def _levels_of_inputs(chain: Chain) -> dict[Label, Levels]:
     """The levels that steps learned from columns still in their raw form, numeric codes among them."""
     found: dict[Label, Levels] = {}
-    raw = set(chain.inputs)
+    raw = {label: label for label in chain.inputs}  # by the label that each has now
     for fitted in chain.steps:
-        found.update({label: levels for label, levels in fitted.step.levels(fitted.state).items() if label in raw})
-        if fitted.kind != "impute":
-            raw.difference_update(fitted.consumed)
+        found.update({raw[label]: known for label, known in fitted.step.levels(fitted.state).items() if label in raw})
+        if fitted.kind == "rename":
+            old = (fitted.sources(key)[0] for key in fitted.keys)
+            raw.update({new: raw.pop(label) for label, new in zip(old, fitted.outputs, strict=True) if label in raw})
+        elif fitted.kind not in ("impute", "cast"):
+            for label in fitted.consumed:
+                raw.pop(label, None)
     return found
 
 
@@ -58,15 +63,17 @@ def _compare_column(profile: Profile, at: int, column: Column, levels: Levels | 
         changes.append(f"dtype: was {profile.kinds[at]}, now {column.kind}")
     if _shares_differ(int(profile.n_missing[at]), profile.n_rows, n_missing, n_rows):
         changes.append("missing rate")
-    unseen = _unseen(label, column, profile, levels)
+    unseen = {} if levels is None and holds_dates(column) else _unseen(label, column, profile, levels)
     if unseen:
         changes.append(f"unseen {show_some(unseen, 3)}")
     outside = 0
-    if column.kind == "number":
-        numbers = column.numbers(label)
+    if column.kind == profile.kinds[at] and (column.kind == "number" or column.dtype.kind == "M"):
+        numbers = column.numbers(label) if column.kind == "number" else epoch_seconds(column)
         outside = int(np.count_nonzero((numbers < profile.low[at]) | (numbers > profile.high[at])))
     if outside:
-        changes.append(f"outside {profile.low[at]:g} to {profile.high[at]:g}")
+        ends = (profile.low[at], profile.high[at])
+        low, high = (f"{end:g}" if column.kind == "number" else np.datetime64(round(end), "s") for end in ends)
+        changes.append(f"outside {low} to {high}")
     return {
         "changes": "; ".join(changes),
         "dtype_new": str(column.dtype),

@@ -9,15 +9,17 @@ import pandas as pd
 from pandas_fe.columns import Column, Columns
 from pandas_fe.columns.frames import from_frame, to_frame
 from pandas_fe.columns.labels import Header
+from pandas_fe.columns.restore import restore
 from pandas_fe.columns.target import resolve_target
 from pandas_fe.engine import attrs, lost
 from pandas_fe.engine.attrs import Carried
 from pandas_fe.engine.chain import Chain
 from pandas_fe.engine.edits import Changes, Snapshot
-from pandas_fe.engine.fitting import Run, begin, declare, extend
+from pandas_fe.engine.fitting import Run, afresh, begin, extend
 from pandas_fe.errors import FeatureError, Naming
 from pandas_fe.steps.arrange import Arrange
 from pandas_fe.steps.base import Spec
+from pandas_fe.steps.cast import Cast
 from pandas_fe.steps.target import DeclareTarget
 from pandas_fe.steps.unrecorded import Unrecorded
 
@@ -28,7 +30,7 @@ def run_step(frame: pd.DataFrame, spec: Spec, target_values: object = None) -> p
     with Naming(spec.kind):
         table = from_frame(frame)
         if isinstance(spec, DeclareTarget) and carried.chain.source is None:
-            fresh = Chain(began_prepared=carried.chain.began_prepared)
+            fresh = replace(carried.chain, specs=(), steps=(), target=None)
             chain = extend(Run(fresh, table), spec).chain
             return _with_state(frame, table, replace(carried, chain=chain))
         start = _catch_up(carried, frame, table)
@@ -37,7 +39,7 @@ def run_step(frame: pd.DataFrame, spec: Spec, target_values: object = None) -> p
             given = resolve_target(target_values, table, frame.index, start.chain.target)
         run = extend(start, spec, given)
     if run.rows is None:
-        lost.remember(spec.kind, table, run.table)
+        lost.remember(spec.kind, table, run.table, run.chain.steps[-1] if run.chain.steps else None)
     index = frame.index if run.rows is None else frame.index[run.rows]
     return finish(run.chain, run.table, index, frame)
 
@@ -49,13 +51,12 @@ def finish(chain: Chain, table: Columns, index: pd.Index, like: object) -> pd.Da
 
 
 def reset(frame: pd.DataFrame) -> pd.DataFrame:
-    """`frame` as the start of a new recipe. Only the target's declaration is kept."""
-    table, target = from_frame(frame), attrs.read(frame).chain.target
-    chain = Chain(began_prepared=True)
-    if target is not None and target.label in table:
-        spec = DeclareTarget(column=target.label, task=target.task, positive=target.positive)
-        chain = replace(declare(chain, target), specs=(spec,))
-    return _with_state(frame, table, Carried(chain))
+    """`frame` as the start of a new recipe. Only what is known of the target and the 0/1 columns is kept."""
+    table, old = from_frame(frame), attrs.read(frame).chain
+    chain = afresh(old.target if old.target is not None and old.target.label in table else None, began_prepared=True)
+    return _with_state(
+        frame, table, Carried(replace(chain, target_columns=old.target_columns, indicators=old.indicators))
+    )
 
 
 def known_chain(frame: pd.DataFrame) -> Chain:
@@ -99,7 +100,7 @@ def _catch_up(carried: Carried, frame: pd.DataFrame, table: Columns, at_end: boo
     changes = Changes() if carried.snapshot is None else carried.snapshot.compare(frame, table)
     changed = changes.changed if changes.certain or not at_end else ()
     labels = tuple(table)
-    if not changed and labels == chain.outputs:
+    if not changed and not changes.cast_from and labels == chain.outputs:
         return Run(chain, table)
     known = set(chain.outputs)
     added = tuple(label for label in labels if label not in known)
@@ -107,11 +108,16 @@ def _catch_up(carried: Carried, frame: pd.DataFrame, table: Columns, at_end: boo
     if changed or added:
         unverified = bool(changed) and not changes.certain
         return extend(
-            Run(chain, table),
-            Unrecorded(changed=changed, added=added, removed=removed, unverified=unverified),
+            Run(chain, table), Unrecorded(changed=changed, added=added, removed=removed, unverified=unverified)
         )
 
-    # The step records the dropped columns, so it is shown empty ones in their place.
-    in_order = labels == tuple(label for label in chain.outputs if label in table)
+    # The steps below record what they found, so they are shown the table as it was; a dropped column is empty.
     before = Columns({label: table.get(label, Column(None)) for label in chain.outputs}, table.n_rows)
-    return extend(Run(chain, before), Arrange(drop=removed, sequence=() if in_order else labels))
+    before.update({label: restore(table[label], dtype) for label, dtype in changes.cast_from.items()})
+    run = Run(chain, before)
+    if labels != chain.outputs:
+        in_order = labels == tuple(label for label in chain.outputs if label in table)
+        run = extend(run, Arrange(drop=removed, sequence=() if in_order else labels))
+    if changes.cast_from:
+        run = extend(run, Cast(dtypes={label: table[label].dtype for label in changes.cast_from}))
+    return replace(run, table=table)

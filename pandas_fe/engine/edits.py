@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pandas_fe.columns import Coded, Column, Columns, Label
+from pandas_fe.columns.dtypes import Dtype, is_ordered
 from pandas_fe.columns.frames import from_frame
 from pandas_fe.engine.profile import digest
 
@@ -27,6 +28,7 @@ def _copy_on_write() -> bool:
 class Changes:
     changed: tuple[Label, ...] = ()
     certain: bool = True  # False: they differ, but the rows may only have been filtered
+    cast_from: Mapping[Label, Dtype] = field(default_factory=dict)  # the same values, as another kind of column
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +46,17 @@ class Snapshot:
 
     def compare(self, frame: pd.DataFrame, table: Columns) -> Changes:
         """The columns of `frame` whose values are not the snapshot's. The others get their codes back."""
+        cast_from = {}
         if not self._plainly_equals(frame):
             then = from_frame(self.frame)
             now = table.pick(filter(then.__contains__, table))
             then = then.pick(now)
+            cast_from = {label: then[label].dtype for label in now if _recast(then[label], now[label])}
             if len(frame) != len(self.frame) or _unequal(then, now):
-                return Changes(tuple(_edited(then, self.frame.index, now, frame.index)))
+                return Changes(tuple(_edited(then, self.frame.index, now, frame.index)), cast_from=cast_from)
         for label in self.codes.keys() & table.keys():
             table[label].adopt_codes(self.codes[label])
-        return Changes()
+        return Changes(cast_from=cast_from)
 
     def _plainly_equals(self, frame: pd.DataFrame) -> bool:
         """For short columns, comparing every value at once is quicker than looking at each column's buffer."""
@@ -86,6 +90,12 @@ class Checksums:
         return self
 
 
+def _recast(then: Column, now: Column) -> bool:
+    if then.dtype is now.dtype or then.dtype == now.dtype:
+        return False
+    return then.kind != now.kind or is_ordered(then.dtype) or is_ordered(now.dtype)
+
+
 def _unequal(then: Columns, now: Columns) -> list[Label]:
     """The columns that differ in any row, position by position."""
     equal = now.each(lambda label, column: _equal(then[label], column))
@@ -94,7 +104,9 @@ def _unequal(then: Columns, now: Columns) -> list[Label]:
 
 def _equal(then: Column, now: Column) -> bool:
     one, other = then.values, now.values
-    if then.dtype == now.dtype:
+    if isinstance(one, pd.arrays.SparseArray) and then.dtype == now.dtype and one.sp_index.equals(other.sp_index):
+        return np.array_equal(_hashes(Column(one.sp_values)), _hashes(Column(other.sp_values)))
+    if then.dtype == now.dtype and not isinstance(then.dtype, pd.SparseDtype):
         if not isinstance(one, np.ndarray):
             return _same_memory(one, other) or bool(one.equals(other))
         if len(one) <= _SHORT and one.tobytes() == other.tobytes():
@@ -154,33 +166,37 @@ def _edited(then: Columns, old_index: pd.Index, now: Columns, index: pd.Index) -
         if (positions >= 0).all():
             suspects = _unequal(then.take(positions), now)
     renumbered = index.equals(pd.RangeIndex(len(index)))
-    if suspects is not None and not suspects:
-        return []
-
-    # The index is no guide, so look for each row among the old ones by its values.
-    old_rows, rows = np.zeros(then.n_rows, np.uint64), np.zeros(now.n_rows, np.uint64)
-    for label in now:
-        old_rows, rows = (
-            pd.util.hash_array(mixed) * np.uint64(3) + _hashes(side[label])
-            for mixed, side in ((old_rows, then), (rows, now))
-        )
-    real = rows != 0  # reindex pads with rows that are all missing
-    if real.any() and _drawn_from(old_rows, rows[real], strictly=suspects is not None and len(suspects) < len(now)):
-        # Where the index still names the rows and some columns agree with it, the others were edited.
-        if suspects is None or renumbered or len(suspects) == len(now):
-            return [] if suspects is None or real.all() or len(index) != len(old_index) else suspects
+    if suspects is not None and (not suspects or (not renumbered and index.equals(old_index))):
         return suspects
-    if suspects is not None and len(suspects) < len(now):
+
+    # The index may be no guide, so look for each row among the old ones by its values.
+    old_rows, rows = _row_hashes(then), _row_hashes(now)
+    # reindex pads with empty rows, under labels that are new.
+    real = (rows != 0) | (suspects is not None)
+    some_agree = suspects is not None and len(suspects) < len(now)
+    if real.any() and (renumbered or not some_agree):
+        repeats_allowed = len(index) > len(old_index) or not some_agree
+        if _drawn_from(old_rows, rows[real], repeats_allowed=repeats_allowed):
+            return []
+    if suspects is not None and some_agree:
         return suspects
     foreign = [label for label in now if not pd.Index(_hashes(now[label])[real]).isin(_hashes(then[label])).all()]
     return foreign or list(now)
 
 
-def _drawn_from(old_rows: Hashes, rows: Hashes, *, strictly: bool) -> bool:
+def _row_hashes(table: Columns) -> Hashes:
+    """0 for a row that is all missing."""
+    hashes = np.zeros(table.n_rows, np.uint64)
+    for column in table.values():
+        hashes = pd.util.hash_array(hashes) * np.uint64(3) + _hashes(column)
+    return hashes
+
+
+def _drawn_from(old_rows: Hashes, rows: Hashes, *, repeats_allowed: bool) -> bool:
     """Whether `rows` are some of `old_rows`.
 
-    Rows that repeat more often than they did are a sample with replacement only if the old rows were
-    distinctive. Among look-alikes, an edit turns one row into another just as well.
+    Rows that repeat more often than they did are a sample with replacement only if there are more of them,
+    or the old rows were distinctive. Among look-alikes, an edit turns one row into another just as well.
     """
     codes, distinct = pd.factorize(old_rows)
     found = pd.Index(distinct).get_indexer(pd.Index(rows))
@@ -188,4 +204,4 @@ def _drawn_from(old_rows: Hashes, rows: Hashes, *, strictly: bool) -> bool:
         return False
     if (np.bincount(found, minlength=len(distinct)) <= np.bincount(codes)).all():
         return True
-    return not strictly and len(distinct) > len(old_rows) / 2
+    return repeats_allowed and (len(rows) > len(old_rows) or len(distinct) > len(old_rows) / 2)

@@ -42,16 +42,41 @@ def begin(chain: Chain, table: Columns, header: Header) -> Chain:
 def with_current_target(chain: Chain, table: Columns) -> Chain:
     """Before the first step the target may still be edited, so an inferred task is inferred again."""
     declared = chain.target
-    if chain.source is not None or declared is None or declared.label not in table:
+    if chain.source is not None or declared is None:
         return chain
+    if declared.label not in table:
+        return _after_rename(chain, declared, tuple(table))
     asked = [spec for spec in chain.specs if isinstance(spec, DeclareTarget)]
     if declared.task is not None and (not asked or asked[-1].task is not None or declared.positive is not None):
         return chain
     return replace(chain, target=replace(declared, task=infer_task(declared.label, table[declared.label])))
 
 
+def _after_rename(chain: Chain, declared: Declared, labels: tuple[Label, ...]) -> Chain:
+    """Follow a target whose place a new label has taken, so that it does not turn into a feature."""
+    label = dict(zip(chain.outputs, labels, strict=False)).get(declared.label)
+    if len(labels) != len(chain.outputs) or label is None or label in chain.outputs:
+        return chain
+    return afresh(replace(declared, label=label), began_prepared=chain.began_prepared)
+
+
+def afresh(target: Declared | None, *, began_prepared: bool) -> Chain:
+    """A chain that knows its target and nothing else."""
+    chain = Chain(began_prepared=began_prepared)
+    if target is None:
+        return chain
+    spec = DeclareTarget(column=target.label, task=target.task, positive=target.positive)
+    return replace(declare(chain, target), specs=(spec,))
+
+
 def declare(chain: Chain, target: Declared) -> Chain:
-    return replace(chain, target=target, target_columns=frozenset([target.label]))
+    """Whatever the chain made from the same input column as the target is no feature either."""
+    origins, kin = chain.origins, {target.label}
+    if target.label in origins:
+        kin.update(label for label, origin in origins.items() if origin == origins[target.label])
+    if target.label in chain.target_columns:
+        kin.update(chain.target_columns)
+    return replace(chain, target=target, target_columns=frozenset(kin))
 
 
 # Adds a step to a run, given its columns, its target and the specs that will follow it.
@@ -175,7 +200,7 @@ def _track_roles(chain: Chain, fitted: FittedStep, table: Columns) -> Chain:
     target = chain.target
     if target is not None and target.label in renamed:
         target = replace(target, label=renamed[target.label])
-    elif target is not None and target.label in fitted.keys:
+    elif target is not None and target.label in set(fitted.keys):
         target = _rewritten_target(target, fitted, table[target.label])
     return replace(chain, target=target, target_columns=target_columns, indicators=indicators)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
@@ -12,11 +11,13 @@ import pandas as pd
 from pandas_fe.columns import Column, Columns, Label
 from pandas_fe.columns.frames import from_frame, from_record, to_frame
 from pandas_fe.columns.restore import restore
-from pandas_fe.engine import attrs
+from pandas_fe.columns.target import same_values
+from pandas_fe.engine import attrs, lost
 from pandas_fe.engine.attrs import Carried
 from pandas_fe.engine.backends import backend_for
 from pandas_fe.engine.chain import Chain
 from pandas_fe.engine.eager import finish
+from pandas_fe.engine.fitting import afresh
 from pandas_fe.engine.replay import decode, invert, replay
 from pandas_fe.errors import FeatureError, Naming, show_some
 from pandas_fe.steps.base import Filter
@@ -32,19 +33,19 @@ def transform(chain: Chain, data: pd.DataFrame | Mapping[Any, object]) -> pd.Dat
         record = from_record(data)
         table = replay(chain, record)
         # A record has no dtypes of its own, so what passes through takes those of training.
-        for label, dtype in zip(chain.inputs, chain.source.dtypes if chain.source else (), strict=True):
-            if label in table and table[label] is record.get(label):
-                table[label] = restore(table[label], dtype)
+        dtypes = zip(chain.inputs, chain.source.dtypes if chain.source else (), strict=True)
+        dtype_of = {id(record[label]): dtype for label, dtype in dtypes if label in record}
+        for label, column in table.items():
+            if id(column) in dtype_of and (typed := restore(column, dtype_of[id(column)])) is not column:
+                table[label] = typed if typed.kind != "bool" or same_values(typed, column) else column
         return finish(chain, table, _ONE_ROW.copy(), None)
 
 
 def already_done(chain: Chain, frame: pd.DataFrame, table: Columns) -> Chain | None:
     """The first part of `chain` that `frame` has been through, if any."""
     carried = attrs.read(frame)
-    earlier, way_out = (
-        carried.chain,
-        "Pass the raw data, or call .fe.reset() on it if it is raw as it stands.",
-    )
+    earlier = carried.chain
+    way_out = "Pass the raw data, or call .fe.reset() on it if it is raw as it stands."
     if earlier.transforming and chain.continues(earlier):
         changes = None if carried.snapshot is None else carried.snapshot.compare(frame, table)
         if changes is not None and changes.changed and not _only_filters(earlier):
@@ -61,10 +62,12 @@ def already_done(chain: Chain, frame: pd.DataFrame, table: Columns) -> Chain | N
         for fitted in earlier.transforming
         if fitted.step.rescales and not chain.required.isdisjoint(fitted.columns)
     ]
+    if not repeated and earlier.source is None and not earlier.began_prepared:
+        repeated = lost.already_rescaled(chain.transforming, table)
     if repeated:
         raise FeatureError(
-            f"the data has already been through {repeated[0]}, but not as the start of this recipe (or a file "
-            f"dropped its state), so the result would be on the wrong scale. {way_out}"
+            f"the data has already been through {repeated[0]}, but not as the start of this recipe (or a merge or a "
+            f"file dropped its state), so the result would be on the wrong scale. {way_out}"
         )
     return None
 
@@ -91,18 +94,8 @@ def part_to_invert(chain: Chain, frame: pd.DataFrame) -> Chain:
 
 def _restarted(chain: Chain, frame: pd.DataFrame) -> Chain:
     """An inverted frame is raw again, with the target that was declared before the first step."""
-    declared = [fitted for fitted in chain.steps[:1] if fitted.kind == "target" and fitted.columns[0] in frame]
-    fresh = Chain(began_prepared=True)
-    if not declared:
-        return fresh
-    (first,) = declared
-    return replace(
-        fresh,
-        specs=(first.step,),
-        steps=(first,),
-        target=first.state,
-        target_columns=frozenset(first.columns),
-    )
+    declared = (fitted.state for fitted in chain.steps[:1] if fitted.kind == "target" and fitted.columns[0] in frame)
+    return afresh(next(declared, None), began_prepared=True)
 
 
 def _as_output_frame(chain: Chain, data: object) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from pandas_fe.columns import Column, Columns, Floats, Kind, Label
@@ -25,6 +26,12 @@ def digest(level: object) -> int:
     return int.from_bytes(blake2b(text, digest_size=8).digest(), "little")
 
 
+def epoch_seconds(column: Column) -> Floats:
+    """A datetime column as whole seconds from 1970, in UTC if it has a zone."""
+    stamps = pd.DatetimeIndex(column.values).to_numpy("datetime64[s]")
+    return np.where(np.isnat(stamps), np.nan, stamps.view(np.int64))
+
+
 @record("profile")
 @dataclass(frozen=True, eq=False)
 class Profile:
@@ -35,7 +42,7 @@ class Profile:
     kinds: tuple[Kind, ...]
     n_rows: int
     n_missing: NDArray[np.int64]
-    low: Floats  # NaN where the column is not numeric
+    low: Floats  # NaN unless the column is numeric or datetime, which counts in `epoch_seconds`
     high: Floats
     level_digests: dict[Label, NDArray[np.uint64]]  # for categories, unless there are very many
 
@@ -59,6 +66,9 @@ class Profile:
         n_missing[~numeric] = [count for _, count in described]
         digests = {label: found for label, (found, _) in zip(others, described, strict=True) if found is not None}
         dtypes = tuple(column.dtype for column in table.values())
+        for at, label in enumerate(table if others else ()):
+            if dtypes[at].kind == "M":
+                low[at : at + 1], high[at : at + 1] = extremes(epoch_seconds(table[label])[np.newaxis])
         return Profile(tuple(table), dtypes, kinds, table.n_rows, n_missing, low, high, digests)
 
     def merge(self, other: Profile) -> Profile:

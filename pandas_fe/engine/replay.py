@@ -29,6 +29,9 @@ def replay(chain: Chain, data: Columns, done: Chain | None = None) -> Columns:
     extra = data.without(table)
     if chain.hides_target:
         table = table.pick(filter(required.__contains__, table))
+    for label in chain.untouched_numbers.intersection(table):
+        if table[label].dtype.kind not in "iufb":
+            table[label].numbers(label)  # names the text, which no step would
     for fitted in steps:
         fitted.apply(table)
     return _joined(in_output_order(chain, table), extra, "makes")
@@ -62,7 +65,7 @@ def decode(chain: Chain, values: Column, label: Label) -> tuple[Label, Column]:
     table = Columns({label: values}, len(values))
     for fitted in reversed(chain.transforming):
         (current,) = table
-        shared = current in fitted.outputs and current not in fitted.keys and not fitted.step.columnwise
+        shared = current in fitted.outputs and current not in set(fitted.keys) and not fitted.step.columnwise
         spread = current in fitted.columns and fitted.keys and current not in fitted.outputs
         if shared or spread or _undo([fitted], table, at_end=fitted is chain.steps[-1]) or len(table) != 1:
             raise FeatureError(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,13 +17,19 @@ from pandas_fe.columns.labels import Header, as_text, label_index, suggestion
 from pandas_fe.columns.sparse import for_model
 from pandas_fe.columns.target import Declared, is_values, resolve_target
 from pandas_fe.engine import attrs
-from pandas_fe.engine.refitting import declared_in, fit_specs, refuse_refit_on_output, with_target
+from pandas_fe.engine.chain import Chain
+from pandas_fe.engine.refitting import declared_in, fit_specs, refuse_made_target, start_for, still_to_fit, with_target
 from pandas_fe.engine.replay import decode, replay
 from pandas_fe.errors import FeatureError, show, warn
 from pandas_fe.evaluation.decoded import DecodedClassifier, DecodedRegressor, Values
 from pandas_fe.evaluation.splitting import Fold, make_folds, order_and_groups, warn_of_leakage
 from pandas_fe.recipe import Recipe
 from pandas_fe.steps.base import Spec
+
+_TAKE_ONE_AS_POSITIVE = frozenset(
+    {"f1", "precision", "recall", "jaccard", "average_precision", "neg_brier_score", "d2_brier_score"}
+    | {"positive_likelihood_ratio", "neg_negative_likelihood_ratio"}
+)
 
 
 def evaluate(
@@ -37,7 +43,8 @@ def evaluate(
     group: Label,
     n_jobs: int | None,
 ) -> pd.DataFrame:
-    recipes = _named_recipes(recipe)
+    carried = attrs.read(frame)
+    recipes = {name: still_to_fit(specs, carried.chain) for name, specs in _named_recipes(recipe).items()}
     if (
         not hasattr(model, "__sklearn_tags__")
         or isinstance(model, type)
@@ -45,8 +52,6 @@ def evaluate(
     ):
         raise FeatureError(f"{show(model)} is not a model. Pass a scikit-learn classifier or regressor.")
     scorers = _named_scorers(scoring, model)
-    for specs in recipes.values():
-        refuse_refit_on_output(specs, attrs.read(frame).chain)
     table, found = _with_shared_target(frame, recipes, target, model)
     warn_of_leakage(frame, "Evaluate on the raw table, with those steps in the recipe.")
 
@@ -64,7 +69,9 @@ def evaluate(
     declared = Declared(found.label, found.task, found.positive)
     plain = to_frame(table, pd.RangeIndex(len(frame)), Header())
     scores = Parallel(n_jobs)(
-        delayed(_score_fold)(plain, fold, specs, declared, model, scorers, positive)
+        delayed(_score_fold)(
+            plain, fold, specs, start_for(carried, hides_target=True), declared, model, scorers, positive
+        )
         for fold in folds
         for specs in recipes.values()
     )
@@ -106,7 +113,7 @@ def _named_scorers(scoring: Any, model: Any) -> dict[Label, Any]:
 
 
 def _with_shared_target(
-    frame: pd.DataFrame, recipes: Mapping[Label, tuple[Spec, ...]], target: object, model: Any
+    frame: pd.DataFrame, recipes: Mapping[Label, Sequence[Spec]], target: object, model: Any
 ) -> tuple[Columns, Target]:
     """The table with the target as one of its columns, and that target with the model's task."""
     table = from_frame(frame)
@@ -116,7 +123,13 @@ def _with_shared_target(
         raise FeatureError(
             f"the targets differ: {', '.join(sorted(map(show, labels)))}. Give all recipes the same one."
         )
-    declared = next(iter(declarations), attrs.read(frame).chain.target)
+    on_frame = attrs.read(frame).chain.target
+    declared = next(iter(declarations), on_frame)
+    if declared is not None:
+        for specs in recipes.values():
+            refuse_made_target(specs, table, declared.label)
+        if declared.positive is None and on_frame is not None and on_frame.label == declared.label:
+            declared = on_frame
     found = resolve_target(target, table, frame.index, declared)
     table, label = with_target(
         table, found.column, found.label if declared is None or found.label is not None else declared.label
@@ -129,14 +142,15 @@ def _with_shared_target(
 def _score_fold(
     frame: pd.DataFrame,
     fold: Fold,
-    specs: tuple[Spec, ...],
+    specs: Sequence[Spec],
+    start: Chain,
     declared: Declared,
     model: Any,
     scorers: Mapping[Label, Any],
     positive: object,
 ) -> list[float]:
     train, test = (from_frame(frame.take(rows)) for rows in fold)
-    run = fit_specs(specs, train, Header(), declared)
+    run = fit_specs(specs, train, Header(), declared, start)
     chain = run.chain
     label = declared.label if chain.target is None else chain.target.label
     if label not in run.table:
@@ -153,8 +167,7 @@ def _score_fold(
 
     scores = []
     for scorer in scorers.values():
-        # Scorers known by name take 1 for the positive class.
-        if isinstance(scorer, str) and positive is not None:
+        if isinstance(scorer, str) and scorer in _TAKE_ONE_AS_POSITIVE and positive is not None:
             view, wanted = (
                 DecodedClassifier(fitted, lambda values: is_positive(original(values))),
                 is_positive(truth),

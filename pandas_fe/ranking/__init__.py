@@ -11,8 +11,9 @@ from pandas_fe.ranking.combining import Ranking, combine
 from pandas_fe.ranking.groups import arrange
 from pandas_fe.ranking.intervals import NOTE, intervals
 from pandas_fe.ranking.methods import DEFAULT_METHODS, Methods, Options, named
-from pandas_fe.ranking.scores import Scores, require_count
+from pandas_fe.ranking.scores import Scores
 from pandas_fe.ranking.scoring import Scored, as_seed, score
+from pandas_fe.runtime.options import require_count
 from pandas_fe.runtime.progress import progress
 
 __all__ = ["DEFAULT_METHODS", "Methods", "Options", "Ranking", "Scored", "Scores", "combine", "rank", "score"]

@@ -13,7 +13,8 @@ from pandas_fe.ranking.chance import dcor_limit, dcor_noise
 from pandas_fe.ranking.features import Feature
 from pandas_fe.ranking.pairs import permutation_p, score_pairs, shuffles
 from pandas_fe.ranking.problem import Problem
-from pandas_fe.ranking.scores import Scores, require_count
+from pandas_fe.ranking.scores import Scores
+from pandas_fe.runtime.options import require_count
 from pandas_fe.runtime.progress import run_tracked
 from pandas_fe.stats.association import standardised
 from pandas_fe.stats.distance import distance_correlation

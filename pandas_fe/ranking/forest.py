@@ -12,8 +12,9 @@ from scipy import special
 from pandas_fe.columns import Floats
 from pandas_fe.errors import require_choice, show_some
 from pandas_fe.ranking.problem import FeatureSet, Positions, Problem
-from pandas_fe.ranking.scores import CHANCE, Scores, require_amount, require_count
+from pandas_fe.ranking.scores import CHANCE, Scores, require_amount
 from pandas_fe.runtime.limits import require_dense_size
+from pandas_fe.runtime.options import require_count
 from pandas_fe.stats.association import standardised
 from pandas_fe.stats.forest import FOLDS, MOST_LEVELS, Forest, Importances, bin_levels, bin_numbers
 from pandas_fe.stats.moments import Moments

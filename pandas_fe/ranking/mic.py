@@ -10,7 +10,8 @@ from hashlib import blake2b
 from pandas_fe.ranking.chance import mic_noise
 from pandas_fe.ranking.pairs import score_pairs
 from pandas_fe.ranking.problem import Problem
-from pandas_fe.ranking.scores import Scores, require_amount, require_count
+from pandas_fe.ranking.scores import Scores, require_amount
+from pandas_fe.runtime.options import require_count
 from pandas_fe.stats.mic import mic
 from pandas_fe.stats.variable import Variable
 

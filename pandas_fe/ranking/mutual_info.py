@@ -7,7 +7,8 @@ from functools import partial
 from pandas_fe.ranking.chance import information_noise
 from pandas_fe.ranking.pairs import score_pairs
 from pandas_fe.ranking.problem import Problem
-from pandas_fe.ranking.scores import Scores, require_count
+from pandas_fe.ranking.scores import Scores
+from pandas_fe.runtime.options import require_count
 from pandas_fe.stats.information import mutual_information
 
 

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from pandas_fe.columns import Floats
 from pandas_fe.ranking.features import Feature
 from pandas_fe.ranking.problem import Problem
-from pandas_fe.ranking.scores import Scores, require_count
+from pandas_fe.ranking.scores import Scores
+from pandas_fe.runtime.options import require_count
 from pandas_fe.runtime.progress import run_tracked
 from pandas_fe.runtime.threads import check_cancelled
 from pandas_fe.stats.variable import Variable

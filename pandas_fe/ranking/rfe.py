@@ -14,8 +14,9 @@ from pandas_fe.ranking.logistic import l2_model
 from pandas_fe.ranking.models import Model, fitting
 from pandas_fe.ranking.problem import Positions, Problem
 from pandas_fe.ranking.ridge import solve
-from pandas_fe.ranking.scores import Scores, require_count
+from pandas_fe.ranking.scores import Scores
 from pandas_fe.ranking.squares import compress
+from pandas_fe.runtime.options import require_count
 from pandas_fe.runtime.progress import run_tracked
 
 _ONE_AT_A_TIME = 50  # above this many features, a fifth of them go in each round

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 
 import numpy as np
 
@@ -28,11 +28,6 @@ class Scores:
     @property
     def strength(self) -> Floats:
         return np.abs(self.values) if self.signed else self.values
-
-
-def require_count(option: str, value: object, least: int = 1) -> None:
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
-        raise FeatureError(f"{option}={show(value)} is out of range. Use a whole number of {least} or more.")
 
 
 def require_amount(option: str, value: object, most: float = np.inf) -> None:

@@ -13,7 +13,8 @@ from pandas_fe.ranking.groups import best_members
 from pandas_fe.ranking.methods import DEFAULT_METHODS, ZERO_WHEN_CONSTANT, Methods, Options, Scorer, scorers
 from pandas_fe.ranking.pearson import sign_notes
 from pandas_fe.ranking.problem import CONSTANT, Problem, Roster, pose
-from pandas_fe.ranking.scores import Scores, require_count
+from pandas_fe.ranking.scores import Scores
+from pandas_fe.runtime.options import require_count
 from pandas_fe.runtime.progress import progress
 from pandas_fe.runtime.threads import worker_count
 

@@ -11,8 +11,9 @@ from pandas_fe.ranking.lasso import Lasso
 from pandas_fe.ranking.logistic import fit_l1
 from pandas_fe.ranking.models import Model, fitting, require_penalty
 from pandas_fe.ranking.problem import Problem
-from pandas_fe.ranking.scores import Scores, require_count
+from pandas_fe.ranking.scores import Scores
 from pandas_fe.ranking.squares import compress
+from pandas_fe.runtime.options import require_count
 from pandas_fe.runtime.progress import run_tracked
 
 

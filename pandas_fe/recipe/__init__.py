@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any, cast
 
 import pandas as pd
@@ -15,6 +16,7 @@ from pandas_fe.columns.target import is_values
 from pandas_fe.engine import attrs, drift, inputs, printing
 from pandas_fe.engine.chain import Chain
 from pandas_fe.engine.fitted import FittedStep
+from pandas_fe.engine.refitting import refuse_features_from_target
 from pandas_fe.errors import FeatureError, Naming, show, show_some
 from pandas_fe.recipe.parameters import step_names
 from pandas_fe.recipe.transformer import Transformer
@@ -91,6 +93,13 @@ class Recipe(Verbs["Recipe"], Transformer, auto_wrap_output_keys=None):  # type:
                 raise FeatureError("the data has already been through steps. Pass it raw, as for transform.")
             table = from_record(data) if isinstance(data, Mapping) else from_frame(self._as_frame(data))
             return drift.compare(chain, chain.source, table)
+
+    def without_target(self) -> Recipe:
+        """This fitted recipe with the target left out of its output, for use in a `FrozenEstimator`."""
+        chain = replace(self._fitted, hides_target=True)
+        with Naming("without_target"):
+            refuse_features_from_target(chain, chain.target_columns.intersection(chain.inputs))
+        return fitted_recipe(chain)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted recipe to one file, without pickle. An existing file is replaced whole or not at all."""

@@ -19,7 +19,7 @@ from pandas_fe.columns.dtypes import object_array
 from pandas_fe.columns.frames import from_frame
 from pandas_fe.columns.labels import Header, as_text
 from pandas_fe.columns.target import Declared, find_holder
-from pandas_fe.engine import attrs, inputs
+from pandas_fe.engine import attrs, inputs, lost
 from pandas_fe.engine.backends import Backend, backend_for, is_lazy
 from pandas_fe.engine.chain import Chain
 from pandas_fe.engine.eager import finish
@@ -27,7 +27,9 @@ from pandas_fe.engine.fitting import Run
 from pandas_fe.engine.refitting import (
     declared_in,
     fit_specs,
-    refuse_refit_on_output,
+    refuse_made_target,
+    start_for,
+    still_to_fit,
     training_output,
     with_target,
 )
@@ -69,6 +71,9 @@ class Transformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         frame, table, run = self._fit(X, y)
         self.chain_ = run.chain
         output = training_output(run, table)
+        for fitted in run.chain.transforming:
+            if fitted.step.rescales and y is _NOT_PASSED and run.rows is None:
+                lost.remember(fitted.kind, table, output.pick_present(fitted.columns), fitted)
         index = frame.index if output.n_rows == len(frame) or run.rows is None else frame.index[run.rows]
         return self._in_form_of(X, finish(run.chain, output, index, X))
 
@@ -110,13 +115,17 @@ class Transformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         with Naming("fit"):
             frame = X if isinstance(X, pd.DataFrame) else _from_array(X)
             carried, table = attrs.read(frame), from_frame(frame)
-            refuse_refit_on_output(self.steps, carried.chain)
-            prepared = bool(carried.chain.transforming or carried.lost_steps or carried.chain.began_prepared)
-            start = Chain(began_prepared=prepared, hides_target=y is not _NOT_PASSED)
-            target = declared_in(self.steps) or carried.chain.target
+            specs, start = (
+                still_to_fit(self.steps, carried.chain),
+                start_for(carried, hides_target=y is not _NOT_PASSED),
+            )
+            # For a model, the target is set aside from the start, wherever the recipe declares it.
+            target = declared_in(specs if start.hides_target else specs[:1]) or carried.chain.target
             if y is not None and y is not _NOT_PASSED:
+                if target is not None:
+                    refuse_made_target(specs, table, target.label)
                 table, target, start = _take_in_y(table, y, target, start, labelled=frame is X)
-            run = fit_specs(self.steps, table, Header.of(frame.columns), target, start)
+            run = fit_specs(specs, table, Header.of(frame.columns), target, start)
         return frame, table, run
 
     @property

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -20,7 +21,8 @@ _limits: list[Any] = []
 
 
 @cache
-def _blas() -> Any:
+def _blas(with_scipy: bool) -> Any:
+    """A controller knows only the libraries loaded before it, and SciPy brings a BLAS of its own."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
@@ -30,7 +32,7 @@ def _blas() -> Any:
 def single_threaded_blas() -> Iterator[None]:
     """Hold BLAS to one thread. The setting is the whole process's, so the last caller to leave restores it."""
     with _lock:
-        _limits.append(_limits[0] if _limits else _blas().limit(limits=1))
+        _limits.append(_limits[0] if _limits else _blas("scipy.linalg" in sys.modules).limit(limits=1))
     try:
         yield
     finally:

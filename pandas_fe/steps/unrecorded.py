@@ -33,7 +33,7 @@ class Unrecorded(Filter[None]):
             raise FeatureError(
                 f"this chain began on data that had been through {', '.join(self.lost_steps)}{where}, but a "
                 "merge, a concat or a file dropped that state, so replay would skip those steps. Merge before "
-                f"the first step, or {restart}."
+                f"the first step; or, if the data that you will replay is prepared alike, {restart}."
             )
         if self.unverified:
             raise FeatureError(
@@ -45,9 +45,10 @@ class Unrecorded(Filter[None]):
             for what, labels in (("changed", self.changed), ("added", self.added), ("removed", self.removed))
             if labels
         ]
-        renamed = " (a rename, perhaps)" if self.added and self.removed else ""
+        aside = " (a rename, perhaps)" if self.added and self.removed else ""
+        aside = aside or (" (or brought in rows that it cannot place)" if len(self.changed) > 1 else "")
         raise FeatureError(
-            f"plain pandas {' and '.join(edits)}{renamed} after a step, and the recipe cannot repeat that. "
+            f"plain pandas {' and '.join(edits)}{aside} after a step, and the recipe cannot repeat that. "
             f"Use a recorded step (derive, rename, drop, ...), edit before the first step, or {restart}."
         )
 

@@ -25,5 +25,5 @@ def dtype_from_text(text: str) -> Dtype:
         return pd.Series([""]).dtype
     try:
         return pd.api.types.pandas_dtype(text)
-    except (TypeError, ImportError, NotImplementedError, NameError):
+    except (TypeError, ValueError, ImportError, NotImplementedError, NameError):
         return OBJECT

@@ -97,3 +97,19 @@ def test_heavy_libraries_load_on_first_use_only():
         "print({'numba', 'sklearn', 'scipy', 'dcor', 'matplotlib', 'dask', 'jinja2'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
+def test_what_passes_through_is_checked_and_never_changed():
+    recipe = pd.DataFrame({"flag": [True, False], "n": [1, 2], "c": ["a", "b"]}).fe.one_hot().fe.recipe
+    assert recipe.transform({"flag": 0.3, "n": 1, "c": "a"})["flag"].tolist() == [0.3]
+    with pytest.raises(FeatureError, match=r"'n' must be numeric but holds '\?'"):
+        recipe.transform({"flag": True, "n": "?", "c": "a"})
+
+
+def test_a_column_without_a_label_is_refused():
+    with pytest.raises(FeatureError, match="label is missing"):
+        pd.DataFrame({np.nan: [1, 2], "b": [1, 2]}).fe.scale()
+
+
+def test_an_empty_arrow_column_is_all_missing():
+    assert pd.DataFrame({"e": pd.array([None, None], "null[pyarrow]")}).fe.impute()["e"].notna().all()

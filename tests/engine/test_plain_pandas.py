@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+import pandas_fe
 from pandas_fe import FeatureError
 from tests.data import assert_same_values, mixed_table
 
@@ -199,3 +200,65 @@ def test_earlier_frames_are_freed_at_once(raw):
         assert len(out.fe.recipe) == 3
     finally:
         gc.enable()
+
+
+def test_blanked_rows_are_an_edit_not_padding():
+    mid = mixed_table()[["a", "b"]].fe.scale()
+    mid.loc[mid["a"] > 1] = np.nan
+    with pytest.raises(FeatureError, match="changed 'a', 'b'"):
+        mid.iloc[1:].fe.impute().fe.recipe.transform(mixed_table())
+
+
+def test_a_flip_under_the_same_labels_is_an_edit():
+    mid = pd.DataFrame({"x": [0, 1] * 3}, index=list("abcdef")).fe.impute()
+    with pytest.raises(FeatureError, match="changed 'x'"):
+        (1 - mid).fe.scale().fe.recipe.transform(mid)
+
+
+def test_oversampling_look_alike_rows_is_fine():
+    raw = mixed_table()[["color", "flag"]]
+    mid = raw.fe.impute()
+    out = pd.concat([mid, mid[mid["flag"]]], ignore_index=True).fe.one_hot()
+    assert_frame_equal(out.fe.recipe.transform(raw), out.head(120))
+
+
+def test_sparse_columns_are_compared():
+    raw = pd.get_dummies(mixed_table()[["a", "color"]], sparse=True)
+    out = raw.fe.scale().sort_values("a", ignore_index=True).fe.impute("a")
+    assert out.fe.recipe.transform(raw).shape == out.shape
+
+
+def test_a_cast_to_categories_is_replayed_refitted_and_saved(raw, tmp_path):
+    out = raw.fe.impute().astype({"count": "category"}).drop(columns="b").fe.one_hot()
+    assert "count_3" in out
+    out.fe.recipe.save(tmp_path / "recipe")
+    recipe = pandas_fe.load(tmp_path / "recipe")
+    assert_frame_equal(recipe.transform(raw), out)
+    assert recipe.inverse_transform(out)["count"].equals(raw["count"])
+    assert_frame_equal(recipe.fit_transform(raw), out)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda raw: raw.fe.impute("gappy", strategy="median"),
+        lambda raw: raw.fe.impute("tree", strategy="constant"),
+        lambda raw: pandas_fe.Recipe().scale().fit_transform(raw),
+    ],
+)
+def test_ordinary_fills_and_recipe_output_are_recognised_after_a_merge(step):
+    raw = mixed_table(400, seed=6)[["a", "gappy", "tree", "color"]]
+    recipe = LOSSES["inner merge"](step(raw)).fe.one_hot().fe.recipe
+    with pytest.raises(FeatureError, match="had been through"):
+        recipe.transform(LOSSES["inner merge"](raw))
+
+
+def test_output_that_lost_its_state_is_not_scaled_again():
+    out = mixed_table(seed=7)[["a", "b"]].fe.scale()
+    with pytest.raises(FeatureError, match="already been through scale"):
+        out.fe.recipe.transform(LOSSES["concat"](out))
+
+
+def test_one_shared_value_is_no_sign_of_lost_state():
+    pd.DataFrame({"x": [1, 2, 3, 4]}).fe.scale(method="minmax")
+    assert len(pd.DataFrame({"x": [1 / 3, 5, 6]}).fe.scale().fe.recipe.transform({"x": 1})) == 1
