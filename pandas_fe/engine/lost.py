@@ -130,7 +130,7 @@ def recognise(table: Columns) -> Unrecorded | None:
 
 def already_rescaled(steps: Sequence[FittedStep], table: Columns) -> list[str]:
     """The kinds of those of `steps` whose own training output `table` visibly holds."""
-    kinds = []
+    kinds: list[str] = []
     for fitted in steps:
         if fitted.step.rescales and table.n_rows > 1:
             with _lock:

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pandas_fe.columns import Column, Floats, Label, Mask, Target
+from pandas_fe.columns.dates import holds_dates, read_instants
 from pandas_fe.columns.dtypes import FLOAT, is_ordered
 from pandas_fe.columns.text import refuse_numbers_as_text
 from pandas_fe.errors import FeatureError, show
@@ -55,12 +56,14 @@ class Feature:
 
 
 def read_feature(label: Label, column: Column) -> Feature:
-    """Dates and durations become seconds, and an ordered categorical its levels' positions."""
+    """Dates (ISO text too) and durations become seconds, and an ordered categorical its levels' positions."""
     if column.dtype is FLOAT:
         return Feature(label, column, column.values)
     if is_ordered(column.dtype):
         codes = column.series().array.codes
         return Feature(label, column, np.where(codes < 0, np.nan, codes))
+    if column.kind == "category" and holds_dates(column):
+        column = Column(read_instants(label, column).stamps)
     if column.kind == "category":
         refuse_numbers_as_text(label, column, "convert it with .astype('category')")
         return read_levels(label, column)

@@ -11,10 +11,8 @@ from pandas_fe.columns.display import label_text, percent_text
 from pandas_fe.ranking.problem import CONSTANT, EMPTY
 from pandas_fe.ranking.scores import CHANCE
 from pandas_fe.report.evidence import BORDERLINE, CLEAR, NOISE, UNSCORED
-from pandas_fe.report.profiles import TEXT_DATE
 from pandas_fe.report.study import Facts, Study
 
-_LEVELLED = ("category", TEXT_DATE)
 _GIVES_AWAY = 0.95
 _HEAVY_GAPS = 0.3
 _WORTH_A_REMARK = 0.1  # a weaker relationship is not, however certain
@@ -28,10 +26,6 @@ KINDS = {
         "Check that it is known when you predict.",
     ),
     "id": ("Ids or free text", "Nearly every row has a value of its own, which will not recur in new data."),
-    "text date": (
-        "Dates held as text",
-        "Their order in time was not scored. Convert them with pd.to_datetime, or use datetime_parts.",
-    ),
     "duplicate": ("Near-duplicates", "Features that say the same share the credit in a model. One of them may do."),
     "non-linear": (
         "Not a straight line",
@@ -65,7 +59,6 @@ def find(study: Study) -> list[Finding]:
         details = {
             "leakage": _leakage(facts, study),
             "id": _id(facts),
-            "text date": "" if facts.kind == TEXT_DATE else None,
             "duplicate": _duplicate(facts),
             "non-linear": _non_linear(at, study),
             "joint": _joint(at, study),
@@ -127,7 +120,7 @@ def _leakage(facts: Facts, study: Study) -> str | None:
 
 
 def _id(facts: Facts) -> str | None:
-    if not facts.is_id or facts.kind == TEXT_DATE:
+    if not facts.is_id:
         return None
     if facts.verdict == CLEAR:
         return "beats noise, so its order says something"
@@ -140,12 +133,12 @@ def _duplicate(facts: Facts) -> str | None:
     other, strength = label_text(facts.like[0]), facts.like[1]
     if strength is None:
         return f"repeats {other}"
-    return f"follows {other}, {'V' if facts.kind in _LEVELLED else 'r'} = {strength:.2f}"
+    return f"follows {other}, {'V' if facts.kind == 'category' else 'r'} = {strength:.2f}"
 
 
 def _non_linear(at: int, study: Study) -> str | None:
     facts, evidence = study.features[at], study.evidence
-    if facts.is_id or facts.kind in _LEVELLED or "pearson" not in evidence.values:
+    if facts.is_id or facts.kind == "category" or "pearson" not in evidence.values:
         return None
     strengths = {
         # MIC is well above 0 for noise, so only its excess compares with a correlation.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,14 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pandas_fe.columns import Column, Floats
-from pandas_fe.columns.dates import holds_dates, read_instants
+from pandas_fe.columns.dates import holds_dates
 from pandas_fe.columns.display import label_text, random_rows
 from pandas_fe.columns.dtypes import is_ordered
 from pandas_fe.columns.levels import sort_levels
-from pandas_fe.errors import FeatureError
-from pandas_fe.ranking.features import Feature, read_feature, read_levels
-
-TEXT_DATE = "date as text"
+from pandas_fe.ranking.features import Feature, read_levels
 
 _MOST_GROUPS = 8
 _MOST_CLASSES = 6
@@ -74,9 +70,6 @@ Profile: TypeAlias = Curve | Boxes | Shares
 
 def profile(feature: Feature, target: Feature, seed: int) -> Profile:
     """`target` has no gaps."""
-    if type_name(feature.column) == TEXT_DATE:
-        with suppress(FeatureError):  # a stray value that is no date leaves them as levels
-            feature = read_feature(feature.label, Column(read_instants(feature.label, feature.column).stamps))
     if feature.levels is None and (is_ordered(feature.column.dtype) or _has_two_values(feature)):
         feature = read_levels(feature.label, feature.column)
     if feature.levels is None:
@@ -95,7 +88,7 @@ def type_name(column: Column) -> str:
         return "date"
     if is_ordered(column.dtype):
         return "ordered"
-    return TEXT_DATE if holds_dates(column) else column.kind
+    return "date" if holds_dates(column) else column.kind
 
 
 def _counted_class(target: Feature) -> tuple[str, NDArray[np.float64]]:

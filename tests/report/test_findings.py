@@ -116,8 +116,10 @@ def test_repeated_categories_and_dates_but_not_nested_ones(rng):
 
 def test_timestamps_as_text_are_not_called_ids(rng):
     when = pd.date_range("2020-01-01", periods=N, freq="h").astype(str)
-    report = pd.DataFrame({"when": when, "y": rng.normal(size=N)}).fe.report("y", methods=QUICK)
-    assert report.findings["finding"].tolist() == ["text date"]
+    table = pd.DataFrame({"when": when, "y": np.linspace(0, 2, N) + rng.normal(size=N)})
+    report = table.fe.report("y", methods=QUICK)
+    assert report.findings.empty
+    assert report.ranking.equals(table.assign(when=pd.to_datetime(when)).fe.report("y", methods=QUICK).ranking)
 
 
 def test_credit():
