@@ -79,6 +79,8 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.out_of_core", description=__doc__)
     parser.add_argument("--worker-mb", type=int, default=500, help="each worker's memory limit (default 500)")
     limit = parser.parse_args().worker_mb * 1_000_000
+    # Arrow's own pool keeps what it frees, which workers this small cannot afford. They inherit the setting.
+    os.environ["ARROW_DEFAULT_MEMORY_POOL"] = "system"
     print(f"Workers: {N_WORKERS} with {limit / 1e6:.0f} MB each")
     with tempfile.TemporaryDirectory() as name:
         source, plain, killed = (Path(name) / part for part in ("in", "plain", "killed"))
@@ -86,7 +88,9 @@ def main():
         fit_time = run(source, plain, limit)
         run(source, killed, limit, kill_after=fit_time / 2)
 
-        reference = recipe().fit(pd.concat((read(source, number) for number in range(count)), ignore_index=True))
+        whole = pd.concat((read(source, number) for number in range(count)), ignore_index=True)
+        whole = whole.fe.impute()  # a verb at a time, so that the raw table is freed
+        reference = whole.fe.one_hot().fe.scale().fe.pca(5).fe.recipe
         worst = np.zeros(2)
         for number in range(count):
             expected, first, second = (

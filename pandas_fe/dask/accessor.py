@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 from numbers import Real
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -26,13 +26,14 @@ from pandas_fe.dask.sampling import sample_size, shares
 from pandas_fe.engine import attrs, eager
 from pandas_fe.engine.edits import Snapshot
 from pandas_fe.errors import FeatureError, Naming, show
-from pandas_fe.evaluation.splitting import warn_of_leakage
 from pandas_fe.ranking import DEFAULT_METHODS, Methods, Options
 from pandas_fe.ranking.scoring import as_seed
-from pandas_fe.recipe import Recipe
 from pandas_fe.runtime.options import require_count
 from pandas_fe.steps.base import Spec
 from pandas_fe.verbs import Verbs
+
+if TYPE_CHECKING:
+    from pandas_fe.recipe import Recipe
 
 
 class DaskFeatureAccessor(Verbs[DaskFrame]):
@@ -101,6 +102,8 @@ class DaskFeatureAccessor(Verbs[DaskFrame]):
 
     def split(self, test_size: float = 0.25, *, random_state: int | None = 0) -> tuple[DaskFrame, DaskFrame]:
         """Lazy `(train, test)`. Each row is drawn on its own, so sizes and class shares hold on average."""
+        from pandas_fe.evaluation.splitting import warn_of_leakage
+
         with Naming("split"):
             if not isinstance(test_size, Real) or not 0 < test_size < 1:
                 raise FeatureError(f"test_size={show(test_size)} is not a share. On Dask, pass one between 0 and 1.")

@@ -31,7 +31,7 @@ _TRACEABLE = {
     "ResetIndex", "ResolveOverlappingDivisions", "Sample", "SetIndex", "SetIndexBlockwise", "Shuffle", "SortValues",
     "Split", "SplitTake", "Tail",
 }  # fmt: skip
-_COMPUTED = ("FromGraph", "FromDelayed")  # all that is left of an expression after persist or to_delayed
+_PERSISTED = "FromGraph"  # all that is left of an expression after persist
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def trace(frame: DaskFrame) -> Lineage:
         return replace(mark.lineage, changed=mark.lineage.changed | changed, survey=survey)
     earlier = [*_earlier(node), *_in_metadata(node)]
     found = max(earlier, key=lambda one: (len(one.chain.transforming), len(one.lost_steps)), default=Carried())
-    if found.chain.transforming and type(node).__name__ == "FromGraph":
+    if found.chain.transforming and type(node).__name__ == _PERSISTED:
         warn(
             "this frame was persisted after other Dask operations, which can no longer be told from edits, so "
             "its recipe will not replay. Persist straight after a step, and filter or repartition after that."
@@ -112,9 +112,9 @@ def trace(frame: DaskFrame) -> Lineage:
     return Lineage(found, frozenset(frame.columns))
 
 
-def was_computed(frame: DaskFrame) -> bool:
-    """Whether some of the frame's history is hidden, as by `persist`."""
-    return any(type(node).__name__ in _COMPUTED for node in frame.expr.walk())
+def was_persisted(frame: DaskFrame) -> bool:
+    """Whether some of the frame's history is hidden by `persist`."""
+    return any(type(node).__name__ == _PERSISTED for node in frame.expr.walk())
 
 
 def _touched(node: Any) -> list[Label]:
@@ -128,7 +128,7 @@ def _touched(node: Any) -> list[Label]:
 
 def _own_mark(node: Any) -> Mark | None:
     """The mark, if `node` is a step's very result."""
-    if type(node).__name__ != "FromGraph":
+    if type(node).__name__ != _PERSISTED:
         return next((operand for operand in node.operands if isinstance(operand, Mark)), None)
     mark = _mark_in(meta_of(new_collection(node)))
     return mark if mark is not None and mark.keys == node.operand("keys") else None

@@ -1,4 +1,4 @@
-"""Replaying and inverting a chain on each partition. Nothing is read until the result is computed."""
+"""Replaying and inverting a chain on each partition."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from pandas_fe.dask.lineage import Lineage, empty_like, meta_of, trace
 from pandas_fe.dask.metadata import conform, forward_dtypes, inverse_dtypes, is_whole
 from pandas_fe.dask.passes import DaskFrame, shipped
 from pandas_fe.dask.results import features, lazily
+from pandas_fe.dask.witness import with_lost_steps
 from pandas_fe.engine import attrs, inputs, replay
 from pandas_fe.engine.attrs import Carried
 from pandas_fe.engine.chain import Chain
@@ -24,7 +25,7 @@ def whole_columns(frame: DaskFrame) -> frozenset[Label]:
 
 
 def transform(chain: Chain, frame: DaskFrame) -> DaskFrame:
-    empty, lineage = empty_like(frame), trace(frame)
+    empty, lineage = empty_like(frame), with_lost_steps(frame, trace(frame))
     table = from_frame(empty)
     done = inputs.already_done(chain, lineage.stand_in(empty), table)
     replay.replay(chain, table, done)  # its errors say more than a lone step's would

@@ -94,4 +94,4 @@ def shares(table: Columns, seed: int | None) -> Floats:
 def _hashes(column: Column) -> NDArray[np.uint64]:
     if column.kind == "number":  # the last bits of a matrix product depend on the row's position
         return pd.util.hash_array(column.numbers(None).view(np.uint64) >> np.uint64(16))
-    return pd.util.hash_pandas_object(column.series(), index=False).to_numpy(np.uint64)
+    return np.asarray(pd.util.hash_pandas_object(column.series(), index=False), dtype=np.uint64)

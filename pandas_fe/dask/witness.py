@@ -15,7 +15,7 @@ import pandas as pd
 
 from pandas_fe.columns import Columns, Floats, Label
 from pandas_fe.columns.frames import from_frame
-from pandas_fe.dask.lineage import Lineage, was_computed
+from pandas_fe.dask.lineage import Lineage, was_persisted
 from pandas_fe.dask.passes import DaskFrame, summarise
 from pandas_fe.engine import lost
 
@@ -48,7 +48,7 @@ def with_lost_steps(frame: DaskFrame, lineage: Lineage) -> Lineage:
         return lineage
     with _lock:
         known = {label: _made[label] for label in frame.columns if label in _made}
-    if not known or not was_computed(frame):
+    if not known or not was_persisted(frame):
         return lineage
     found = summarise(frame, partial(_matches, known), _united)
     matrix = np.full((len(known), _MOST_A_LABEL), np.nan)

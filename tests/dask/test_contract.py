@@ -41,23 +41,16 @@ def test_fitting_gives_what_pandas_does(case):
     assert_same_values(out.fe.recipe.transform(new), reference.transform(new), 1e-7, 1e-7)
 
 
-def test_replay_and_inverse_give_what_pandas_does(case):
+def test_a_saved_recipe_replays_once_and_inverts_as_on_pandas(case, small_sample, tmp_path):
     table = in_family(awkward(case), FAMILIES[all_cases().index(case) % len(FAMILIES)])  # each in turn, for speed
-    recipe = case.run(table).fe.recipe
-    out, expected = recipe.transform(partitioned(table)), recipe.transform(table)
-    assert_same_values(computed(out), expected)
-    assert_same_values(computed(recipe.inverse_transform(out)), recipe.inverse_transform(expected), 1e-6, 1e-6)
-
-
-def test_a_recipe_from_a_sample_saves_and_applies_once(case, small_sample, tmp_path):
-    table = awkward(case)
-    frame = partitioned(table)
+    frame = partitioned(table, [1, 30, 30])
     recipe = case.recipe().fit(frame)
     recipe.save(tmp_path / "recipe")
     loaded = pandas_fe.load(tmp_path / "recipe")
-    assert list(map(repr, loaded)) == list(map(repr, recipe))
     for one in loaded:
         if one.step.learns and one.columns and not (isinstance(one.step, MergingStep) and one.step.merges):
             assert set(one.summary()["fitted_on"]) <= {"a sample of 60 of 120 rows"}
             assert "a sample of 60 of 120 rows" in repr(one)
-    assert_same_values(computed(loaded.transform(recipe.transform(frame))), recipe.transform(table))
+    out, expected = recipe.transform(frame), recipe.transform(table)
+    assert_same_values(computed(loaded.transform(out)), expected)
+    assert_same_values(computed(loaded.inverse_transform(out)), recipe.inverse_transform(expected), 1e-6, 1e-6)

@@ -3,6 +3,7 @@
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -91,12 +92,13 @@ def test_a_column_added_after_the_last_step_passes_through(scaled):
     assert_frame_equal(computed(scaled.fe.inverse_transform()), TABLE.assign(guess=1.0))
 
 
-def test_nothing_is_scaled_twice(scaled, tmp_path):
+def test_nothing_is_scaled_twice(scaled):
     longer = scaled.fe.scale("a", method="minmax")
     recipe, rows = longer.fe.recipe, computed(longer)
     for frame in (scaled, longer, longer.persist(), longer.repartition(npartitions=1)):
         assert_frame_equal(computed(recipe.transform(frame)), rows)
-    for unclear in (longer * 2, longer.merge(LOOKUP, on="count"), longer.compute(), dd.from_pandas(rows)):
+    merged = longer.merge(LOOKUP, on="count")
+    for unclear in (longer * 2, merged, merged.persist(), longer.compute(), dd.from_pandas(rows)):
         with pytest.raises(FeatureError, match="been through"):
             recipe.transform(unclear)
     with pytest.raises(FeatureError, match="already been through"):
@@ -107,5 +109,16 @@ def test_a_file_does_not_hide_earlier_steps(scaled, tmp_path):
     scaled.to_parquet(tmp_path)
     with pytest.raises(FeatureError, match="been through scale"):
         dd.read_parquet(tmp_path).fe.scale(method="minmax").fe.recipe.transform(TABLE)
+
+
+def pyarrow_keeps_attrs():
+    table = pd.DataFrame({"x": [1]})
+    table.attrs["note"] = "kept"
+    return bool(pa.Table.from_pandas(table).to_pandas().attrs)
+
+
+@pytest.mark.skipif(not pyarrow_keeps_attrs(), reason="Dask leaves the note to pyarrow, and this one drops it")
+def test_a_written_result_is_not_scaled_twice(scaled, tmp_path):
+    scaled.to_parquet(tmp_path)
     with pytest.raises(FeatureError, match="been through scale"):
         scaled.fe.recipe.transform(dd.read_parquet(tmp_path))
