@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import pickle
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -25,6 +25,7 @@ class Carried:
     chain: Chain = field(default_factory=Chain)
     snapshot: Snapshot | Checksums | None = None
     lost_steps: tuple[str, ...] = ()  # a file kept the note that these ran, but not their state
+    inverted: bool = False  # back to raw, so there is nothing left to invert
 
 
 class _Token(str):
@@ -45,7 +46,7 @@ class _Token(str):
         except (pickle.PicklingError, AttributeError, TypeError):  # a user's lambda must not stop the frame
             return str, (str(self),)
         checksums = None if snapshot is None else snapshot.checksums
-        return _token, (str(self), Carried(chain, checksums, self.carried.lost_steps))
+        return _token, (str(self), replace(self.carried, snapshot=checksums))
 
 
 def _token(text: str, carried: Carried) -> _Token:

@@ -83,12 +83,18 @@ def inverse_transform(chain: Chain, data: object) -> pd.DataFrame:
         frame = data if isinstance(data, pd.DataFrame) else _as_output_frame(chain, data)
         chain = part_to_invert(chain, frame)
         out = to_frame(invert(chain, from_frame(frame)), frame.index, chain.header)
-    return attrs.write(out, Carried(_restarted(chain, out)), data)
+    return attrs.write(out, Carried(_restarted(chain, out), inverted=not chain.began_prepared), data)
 
 
 def part_to_invert(chain: Chain, frame: pd.DataFrame) -> Chain:
     """`chain`, or its first part if `frame` has been through no more."""
-    earlier = attrs.read(frame).chain
+    carried = attrs.read(frame)
+    if carried.inverted:
+        raise FeatureError(
+            "the data came from inverse_transform, so it is in the original units already. If it is another "
+            "recipe's output, call .fe.reset() on it first."
+        )
+    earlier = carried.chain
     return earlier if earlier.transforming and chain.continues(earlier) else chain
 
 

@@ -9,6 +9,7 @@ from html import escape
 from pandas_fe.columns import Label
 from pandas_fe.engine.chain import Chain
 from pandas_fe.engine.fitted import FittedStep
+from pandas_fe.engine.sampled import SampledStep
 from pandas_fe.errors import show
 from pandas_fe.records import same
 from pandas_fe.steps.base import Filter, Spec
@@ -47,14 +48,22 @@ def _columns_text(fitted: FittedStep) -> str:
     return (_listed(fitted.columns) or "none") + (f" -> {_listed(made, 3)}" if made else "")
 
 
+def _sample_text(fitted: FittedStep) -> str:
+    return f" (fitted on {fitted.note})" if isinstance(fitted, SampledStep) else ""
+
+
 def _rows(chain: Chain) -> list[tuple[str, ...]]:
     steps = enumerate(chain.steps)
-    return [_HEADINGS, *((str(at), one.kind, _columns_text(one), _INVERTS[one.inverse]) for at, one in steps)]
+    return [
+        _HEADINGS,
+        *((str(at), one.kind, _columns_text(one) + _sample_text(one), _INVERTS[one.inverse]) for at, one in steps),
+    ]
 
 
 def _title(chain: Chain) -> str:
     n_outputs = len(chain.features if chain.hides_target else chain.outputs)
-    return f"Recipe: {len(chain.inputs) - len(chain.given_as_y):,} columns in, {n_outputs:,} out"
+    n_inputs = len(chain.inputs) - len(chain.given_as_y)
+    return f"Recipe: {n_inputs:,} column{'s' * (n_inputs != 1)} in, {n_outputs:,} out"
 
 
 def as_text(chain: Chain) -> str:

@@ -39,7 +39,7 @@ class Recipe(Verbs["Recipe"], Transformer, auto_wrap_output_keys=None):  # type:
     >>> recipe
     Recipe().impute().scale(method='minmax')
     >>> recipe.fit(pd.DataFrame({"x": [0, None, 10]}))
-    Recipe: 1 columns in, 1 out
+    Recipe: 1 column in, 1 out
        step    columns  inverts
     0  impute  x        exactly
     1  scale   x        exactly

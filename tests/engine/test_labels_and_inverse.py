@@ -113,3 +113,12 @@ def test_a_column_without_a_label_is_refused():
 
 def test_an_empty_arrow_column_is_all_missing():
     assert pd.DataFrame({"e": pd.array([None, None], "null[pyarrow]")}).fe.impute()["e"].notna().all()
+
+
+def test_nothing_is_inverted_twice_but_two_recipes_invert_in_turn():
+    raw = pd.DataFrame({"x": [1.0, 2.0, 7.0]})
+    first = raw.fe.scale()
+    with pytest.raises(FeatureError, match="original units already"):
+        first.fe.recipe.inverse_transform(first.fe.inverse_transform())
+    second = first.fe.reset().fe.scale(method="minmax")
+    assert_frame_equal(first.fe.recipe.inverse_transform(second.fe.inverse_transform()), raw)
