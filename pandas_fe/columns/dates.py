@@ -27,7 +27,13 @@ _ISO = re.compile(
     r"(?(time) ?(?P<offset>Z|UTC|[+-]\d\d(:?\d\d){0,2})?)",
     re.ASCII,
 )
-_LOCAL_STYLE = re.compile(r"(\d\d?([/.-])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d|\d{4}/\d\d?/\d\d?)([ T,].*)?")
+_EITHER_ORDER = re.compile(r"\d\d?([/.-])\d\d?\1\d{4}|\d\d?/\d\d?/\d\d")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_SPELLED_OUT = rf"(\d\d?[ -]?{_MONTH}[ -]?|{_MONTH} \d\d?,? )\d\d(\d\d)?"
+_LOCAL_STYLE = re.compile(
+    rf"(?:{_EITHER_ORDER.pattern}|\d{{4}}/\d\d?/\d\d?|{_SPELLED_OUT})([ T,].*)?",
+    re.IGNORECASE,
+)
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _FULL_FORM = "0000-00-00T00:00:00.000000"
 _FIELDS = [field.span() for field in re.finditer("0+", _FULL_FORM)]
@@ -55,7 +61,7 @@ def holds_dates(column: Column) -> bool:
 
 
 def refuse_ambiguous_dates(label: Label, column: Column) -> None:
-    """Raise if a text column holds dates such as 01/02/2024, whose order only the user knows."""
+    """Raise if a text column holds dates such as 01/02/2024 or 2 Jan 2024, whose format the user must give."""
     if _mostly(column, _is_local_style):
         _refuse(label, next(filter(_is_local_style, sample_levels(column))))
 
@@ -210,7 +216,7 @@ def _offset(label: Label, example: str, ending: str) -> dt.timedelta | None:
 
 
 def _refuse(label: Label, value: object) -> NoReturn:
-    if _is_local_style(value):
+    if _is_local_style(value) and _EITHER_ORDER.match(str(value).strip()):
         problem = "whose day and month could be in either order. Convert it with pd.to_datetime(..., format=...)"
     elif isinstance(value, str):
         problem = (

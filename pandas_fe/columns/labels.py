@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
 from typing import TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -43,15 +44,25 @@ def require_labels(wanted: Iterable[Label], available: Collection[Label]) -> Non
     absent = [label for label in wanted if not isinstance(label, Hashable) or label not in available]
     if absent:
         subject = f"column {show(absent[0])} is" if len(absent) == 1 else f"columns {show_some(absent)} are"
+        advice = separator_advice(next(iter(available))) if len(available) == 1 else ""
         raise FeatureError(
-            f"{subject} missing.{suggestion(absent[0], available)} "
+            f"{subject} missing.{advice or suggestion(absent[0], available)} "
             f"Add or rename it; the data has {show_some(available, 10) or 'no columns'}."
         )
 
 
+def separator_advice(label: Label, cells: Collection[object] | None = None) -> str:
+    """How to read the file again, if a label and its column's `cells` look like lines that were never split."""
+    for separator in ";\t|" if isinstance(label, str) else "":
+        count = str(label).count(separator)
+        if count and (cells is None or (cells and all(str(cell).count(separator) >= count for cell in cells))):
+            return f" If the file separates its columns with {separator!r}, read it with sep={separator!r}."
+    return ""
+
+
 def fold(value: object) -> str:
-    """A value's text without case or padding."""
-    return " ".join(str(value).casefold().split())
+    """A value's text without case or padding, and with accents in one form."""
+    return " ".join(normalize("NFC", str(value)).casefold().split())
 
 
 def suggestion(value: object, known: Iterable[object]) -> str:

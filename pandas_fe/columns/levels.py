@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -13,11 +14,14 @@ import numpy as np
 
 from pandas_fe.columns.column import MISSING, Coded, Codes, Column, code_dtype
 from pandas_fe.columns.dtypes import OBJECT, Dtype, is_ordered
-from pandas_fe.columns.labels import Label, suggestion
-from pandas_fe.errors import show, show_some
+from pandas_fe.columns.labels import Label, as_text, fold, suggestion
+from pandas_fe.columns.text import stands_for_gap
+from pandas_fe.errors import show, show_some, warn
 from pandas_fe.records import record
 
 UNSEEN = -2
+
+_MOST_COMPARED = 1_000
 
 
 def sort_levels(levels: Iterable[Any], dtype: Dtype = OBJECT) -> list[Any]:
@@ -71,6 +75,10 @@ class Levels:
     def position(self) -> dict[Any, int]:
         return {level: at for at, level in enumerate(self.values)}
 
+    @cached_property
+    def _by_spelling(self) -> dict[str, Any]:
+        return {fold(as_text(level)): level for level in self.values[: 10 * _MOST_COMPARED]}
+
     def __len__(self) -> int:
         return len(self.values)
 
@@ -84,6 +92,21 @@ class Levels:
         """Each row's position among these levels, or MISSING, or UNSEEN."""
         coded = column.coded(label)
         return self.lookup(coded).take(coded.codes)
+
+    def warn_of_near_misses(self, label: Label, column: Column) -> None:
+        """For steps that take new levels in silence: point out one that is a known level or a gap, spelled anew."""
+        coded = column.coded(label)
+        for code, level in enumerate(islice(coded.levels, _MOST_COMPARED)):
+            if level in self.position:
+                continue
+            known = self._by_spelling.get(fold(as_text(level)))
+            if (known is not None or stands_for_gap(level)) and (coded.codes == code).any():
+                way_out = "If it means missing, read the file with na_values=."
+                warn(
+                    f"column {show(label)} holds {show(level)}, which is treated as a new level. "
+                    + (way_out if known is None else f"Did you mean {show(known)}? Spell it as in training.")
+                )
+                return
 
     def describe_unseen(self, label: Label, column: Column, source: str = "seen in training") -> str | None:
         """A sentence on the column's values that are not among these levels, if there are any."""

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from pandas_fe.columns.column import Floats
+from pandas_fe.columns.labels import Label
 from pandas_fe.columns.table import Columns
 from pandas_fe.errors import FeatureError, show
 from pandas_fe.stats.moments import Moments
 
 _LARGEST_EXACT_INTEGER = 2.0**53
+_LARGEST_SUMMAND = 1e302
 
 
-def moments(data: Columns, *, spread: bool = True) -> Moments:
+def moments(data: Columns, *, spread: bool = True, only_gaps_change: bool = False) -> Moments:
+    """Also refuses integers that floats would merge; with `only_gaps_change`, just in columns that have gaps."""
     found = Moments.join(data.scan(lambda numbers, _: Moments.of(numbers, spread=spread)))
     size = np.fmax(np.abs(found.low), np.abs(found.high))
     if np.isinf(size).any():
         data.require_finite(allow_missing=True)
-    if spread and (size > _LARGEST_EXACT_INTEGER).any():
+    if only_gaps_change:
+        size = np.where(found.count < data.n_rows, size, 0.0)
+    if (size > _LARGEST_EXACT_INTEGER).any():
         _refuse_blurred_integers(data, size)
     return found
 
@@ -33,6 +38,18 @@ def _refuse_blurred_integers(data: Columns, size: Floats) -> None:
                     f"column {show(label)} holds integers such as {int(series.max())} that differ by less than "
                     "floating point can resolve. Subtract their minimum first, or leave the column out."
                 )
+
+
+def refuse_vast(labels: Iterable[Label], low: Floats, high: Floats) -> None:
+    """Raise for numbers whose sums and differences would overflow."""
+    vast = np.fmax(-low, high) > _LARGEST_SUMMAND
+    if vast.any():
+        at = int(vast.argmax())
+        raise FeatureError(
+            f"column {show(list(labels)[at])} holds {max(low[at], high[at], key=abs):g}, too large to "
+            "compute with. Divide the column by a power of ten, or if that value means missing, use "
+            "impute(missing_values=)."
+        )
 
 
 def quantiles(data: Columns, shares: Sequence[float]) -> Floats:

@@ -37,6 +37,9 @@ def _restore_numbers(column: Column, dtype: Dtype) -> Column:
     gaps = np.isnan(numbers)
     if isinstance(dtype, np.dtype | pd.SparseDtype) and dtype.kind != "f" and gaps.any():
         return Column(numbers.copy())
+    coded = column.known_codes
+    if dtype.kind in "iu" and coded is not None and all(type(level) is int for level in coded.levels):
+        return Column.from_codes(*coded, dtype)  # decoded levels are exact, also above 2^53
     if dtype.kind == "b":
         return _cast(numbers >= 0.5, gaps, dtype)
     if dtype.kind == "f":

@@ -14,7 +14,7 @@ from pandas_fe.columns.column import Column, Floats, Mask
 from pandas_fe.columns.labels import Label, require_labels, suggestion
 from pandas_fe.columns.levels import LevelCounts, Levels
 from pandas_fe.columns.table import Columns
-from pandas_fe.columns.text import refuse_numbers_as_text
+from pandas_fe.columns.text import refuse_numbers_as_text, sample_rows, warn_of_spellings
 from pandas_fe.errors import FeatureError, show, show_some
 from pandas_fe.records import record
 
@@ -45,6 +45,8 @@ class Target:
     @staticmethod
     def of(column: Column, declared: Declared) -> Target:
         task = declared.task or infer_task(declared.label, column)
+        if declared.task is None and column.kind == "category":  # declaring a target looks at all its rows
+            warn_of_spellings(declared.label, sample_rows(column).coded().seen())
         return Target(declared.label, column, task, declared.positive)
 
     @property

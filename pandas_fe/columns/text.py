@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import Any
 
@@ -11,21 +11,27 @@ import numpy as np
 import pandas as pd
 
 from pandas_fe.columns.column import Column
-from pandas_fe.columns.labels import Label, fold
+from pandas_fe.columns.labels import Label, fold, separator_advice
 from pandas_fe.errors import FeatureError, show, warn
 
 GAP_MARKERS = frozenset({"", "?", "??", "-", "--", "---", ".", "n/a", "n.a.", "na", "nan", "null", "#n/a", "<na>"})
 
-_NUMBER = re.compile(r"[-+\N{MINUS SIGN}(]?[$€£¥]? ?-?(\d+([,.' ]\d{3})*([.,]\d*)?|[.,]\d+)(e[-+]?\d+)? ?[%$€£]?\)?")
+_OFTEN_LEVELS = ("na", "-", ".")  # too often to remark on, unless padding kept read_csv from seeing a gap
+
+_DIGITS = r"\d+((,\d\d)*[,.'\N{RIGHT SINGLE QUOTATION MARK} ]\d{3})*([.,]\d*)?|[.,]\d+"
+_NUMBER = re.compile(rf"[-+\N{{MINUS SIGN}}(]?[$€£¥₹]? ?-?({_DIGITS})(e[-+]?\d+)? ?[%$€£]?\)?")
 _SAMPLE = 1_000
 _FEW = 10
 
 
+def sample_rows(column: Column) -> Column:
+    """The column, or evenly spaced rows of it if it is long."""
+    return column.take(slice(None, None, len(column) // (10 * _SAMPLE))) if len(column) > 20 * _SAMPLE else column
+
+
 def sample_levels(column: Column) -> list[Any]:
-    """The distinct values of the column, or of evenly spaced rows if it is long."""
-    if column.known_codes is None and len(column) > 20 * _SAMPLE:
-        column = column.take(slice(None, None, len(column) // (10 * _SAMPLE)))
-    return column.coded().levels[:_SAMPLE]
+    """The distinct values of the column, or of a sample where finding them all would take long."""
+    return (sample_rows(column) if column.known_codes is None else column).coded().levels[:_SAMPLE]
 
 
 def number_as_text(levels: Collection[Any], *, codes_too: bool = False) -> Any:
@@ -54,10 +60,13 @@ def number_as_text(levels: Collection[Any], *, codes_too: bool = False) -> Any:
 
 
 def refuse_numbers_as_text(label: Label, column: Column, way_out: str, *, codes_too: bool = False) -> None:
-    """Raise if a text column holds numbers. A categorical dtype says that the user means categories."""
+    """Raise if a text column holds numbers, or unsplit lines. A categorical dtype says that categories are meant."""
     if column.kind != "category" or isinstance(column.dtype, pd.CategoricalDtype):
         return
-    example = number_as_text(sample_levels(column), codes_too=codes_too)
+    levels = sample_levels(column)
+    if advice := separator_advice(label, levels):
+        raise FeatureError(f"column {show(label)} holds whole lines, such as {show(levels[0])}.{advice}")
+    example = number_as_text(levels, codes_too=codes_too)
     if example is not None:
         raise FeatureError(
             f"column {show(label)} looks like numbers held as text, with values such as {show(example)}. "
@@ -71,22 +80,31 @@ def looks_like_id(n_levels: int, n_present: int) -> bool:
     return n_present >= 20 and n_levels > 0.9 * n_present
 
 
-def warn_of_spellings(label: Label, counts: Mapping[Any, int]) -> None:
+def stands_for_gap(level: object) -> bool:
+    if not isinstance(level, str):
+        return False
+    text = level.strip().casefold()
+    return text in GAP_MARKERS and (text not in _OFTEN_LEVELS or len(text) < len(level))
+
+
+def warn_of_gap_markers(label: Label, levels: Iterable[Any]) -> bool:
+    """Point out text that stands for a gap, and say whether there is any."""
+    level = next(filter(stands_for_gap, islice(levels, 10 * _SAMPLE)), None)
+    if level is not None:
+        warn(
+            f"column {show(label)} holds {show(level)}, which is kept as a level of its own. If it means "
+            f"missing, use impute(missing_values={show(level)}) or read the file with na_values=."
+        )
+    return level is not None
+
+
+def warn_of_spellings(label: Label, levels: Collection[Any]) -> None:
     """Point out levels that differ only in case or padding, and text that stands for a gap."""
+    if warn_of_gap_markers(label, levels):
+        return
     first_spelling: dict[str, str] = {}
-    for level in islice(counts, 10 * _SAMPLE):
-        if not isinstance(level, str):
-            continue
-        text = fold(level)
-        # "NA", "-" and "." are real levels too often to remark on.
-        if text in ("", "?", "n/a", "#n/a", "null"):
-            warn(
-                f"column {show(label)} holds {show(level)}, which is kept as a level of its own. If it means "
-                f"missing, use impute(missing_values={show(level)}) or read the file with na_values=."
-            )
-            return
-        other = first_spelling.setdefault(text, level)
-        if other != level:
+    for level in islice(levels, 10 * _SAMPLE):
+        if isinstance(level, str) and (other := first_spelling.setdefault(fold(level), level)) != level:
             warn(
                 f"column {show(label)} holds both {show(other)} and {show(level)}, which are kept as "
                 "different levels. If they mean the same, clean it first with .str.strip().str.lower()."

@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeAlias, TypeVar, get_args
 from pandas_fe.columns import Columns, Label, Target
 from pandas_fe.columns.amounts import amounts, refuse_blurred_integers
 from pandas_fe.columns.labels import as_labels, as_text, free_name, require_labels
+from pandas_fe.columns.leftovers import warn_of_empty_rows
 from pandas_fe.errors import FeatureError, require_choice, show, show_some
 from pandas_fe.plans.shapes import curved, skewed
 from pandas_fe.plans.survey import Roles, constants, count_levels, survey
@@ -62,6 +63,7 @@ class Prepare(Plan):
             raise FeatureError(f"column {show(listed[0])} is the target, or made from it. Leave it out of the columns.")
         if offer.table.n_rows < 2:
             raise FeatureError("the table has fewer than two rows to learn from. Check the filter that made it.")
+        warn_of_empty_rows(offer.table)
         yield _Convert(model=self.model, target=self.target, others=frozenset(offer.table.without(labels)))
 
 

@@ -71,7 +71,9 @@ def _role(label: Label, column: Column) -> Role:
     refuse_ambiguous_dates(label, column)
     if not named_as_key:
         refuse_numbers_as_text(label, column, "give it the category dtype")
-    return "useless" if looks_like_id(int(np.count_nonzero(counts[:-1])), len(column)) else "levels"
+    n_levels = int(np.count_nonzero(counts[:-1]))
+    is_id = looks_like_id(n_levels, len(column)) or (named_as_key and n_levels == len(column) - counts[-1])
+    return "useless" if is_id else "levels"
 
 
 def _is_whole(numbers: Floats) -> bool:

@@ -31,6 +31,10 @@ class Pooling:
     pool: str
 
     @cached_property
+    def known(self) -> Levels:
+        return Levels((*self.kept.values, *self.rare))
+
+    @cached_property
     def outputs(self) -> list[object]:
         return [*self.kept.values, self.pool]
 
@@ -95,7 +99,10 @@ class GroupRare(MergingStep[dict[Label, Pooling], ByColumn[LevelCounts]]):
         )
 
     def apply(self, state: dict[Label, Pooling], data: Columns) -> Columns:
-        return each_column(data, data.each(lambda label, column: state[label].apply(label, column)))
+        pooled = data.each(lambda label, column: state[label].apply(label, column))
+        for label, column in data.items():
+            state[label].known.warn_of_near_misses(label, column)
+        return each_column(data, pooled)
 
     def inverse(self, state: dict[Label, Pooling]) -> Inverse:
         return "approximate"
@@ -104,7 +111,7 @@ class GroupRare(MergingStep[dict[Label, Pooling], ByColumn[LevelCounts]]):
         return data
 
     def levels(self, state: dict[Label, Pooling]) -> Mapping[Label, Levels]:
-        return {label: Levels((*pooling.kept.values, *pooling.rare)) for label, pooling in state.items()}
+        return {label: pooling.known for label, pooling in state.items()}
 
     def summary(self, state: dict[Label, Pooling]) -> pd.DataFrame:
         pools = state.values()

@@ -15,9 +15,10 @@ from pandas_fe.columns import Column, Columns, Label, Target
 from pandas_fe.columns.dtypes import object_array
 from pandas_fe.columns.gaps import blank_out, fill_levels, fill_numbers, mark_missing
 from pandas_fe.columns.labels import as_labels, as_text, free_name, label_index, require_labels
+from pandas_fe.columns.leftovers import warn_of_empty_rows
 from pandas_fe.columns.levels import LevelCounts
 from pandas_fe.columns.measures import moments, quantiles
-from pandas_fe.columns.text import refuse_numbers_as_text
+from pandas_fe.columns.text import refuse_numbers_as_text, warn_of_gap_markers
 from pandas_fe.errors import FeatureError, require_choice, show
 from pandas_fe.records import record
 from pandas_fe.stats.moments import Moments
@@ -96,6 +97,7 @@ class Impute(MergingStep[Fills, ImputeTally]):
         for label, column in candidates.items():
             if label not in named:
                 refuse_numbers_as_text(label, column, "give it the category dtype, or list the columns")
+        warn_of_empty_rows(offer.table)
         if self.strategy in ("mean", "median") or isinstance(self.fill_value, Real):
             suited = [label for label, column in candidates.items() if column.kind == "number"]
         elif isinstance(self.fill_value, str):
@@ -117,7 +119,7 @@ class Impute(MergingStep[Fills, ImputeTally]):
             tuple(data),
             data.n_rows,
             tuple(averaged),
-            moments(averaged, spread=False),
+            moments(averaged, spread=False, only_gaps_change=True),
             ByColumn(dict(zip(counted, counted.each(LevelCounts.of), strict=True))),
             frozenset(numeric),
             whole,
@@ -128,6 +130,7 @@ class Impute(MergingStep[Fills, ImputeTally]):
         fills = dict(zip(tally.averaged, tally.moments.mean.tolist(), strict=True)) | tally.medians
         n_missing = dict(zip(tally.averaged, (tally.n_rows - tally.moments.count).tolist(), strict=True))
         for label, counts in tally.counted.tallies.items():
+            warn_of_gap_markers(label, counts.counts)
             fills[label], n_missing[label] = (
                 self._level(label, counts, label in tally.numeric),
                 counts.n_missing,

@@ -12,6 +12,7 @@ import pandas as pd
 
 from pandas_fe.columns import Column, Columns, Label, Target
 from pandas_fe.columns.column import MISSING, Codes, code_dtype
+from pandas_fe.columns.dates import holds_dates
 from pandas_fe.columns.dtypes import object_array
 from pandas_fe.columns.labels import as_text, label_index
 from pandas_fe.columns.levels import UNSEEN, LevelCounts, Levels
@@ -94,7 +95,12 @@ class OneHot(MergingStep[dict[Label, Dummies], ByColumn[LevelCounts]]):
             way_out = "Use sparse=True, group_rare first, or target_encode for the columns with many levels."
             require_dense_size(data.n_rows, sum(widths), way_out)
         found = dict(zip(data, data.each(lambda label, column: state[label].slots(column)), strict=True))
-        self._report_unseen([_unseen(state[label], data[label]) for label in data if found[label][1]])
+        doubtful = [label for label in data if found[label][1]]
+        if self.unknown == "ignore" and self.drop is None:
+            for label in doubtful:
+                state[label].levels.warn_of_near_misses(label, data[label])
+        else:
+            self._report_unseen([_unseen(state[label], data[label]) for label in doubtful])
         keys = [key for label in data for key in state[label].keys]
         if self.sparse:
             made = (column for label in data for column in _sparse(state[label], found[label][0]))
@@ -119,7 +125,7 @@ class OneHot(MergingStep[dict[Label, Dummies], ByColumn[LevelCounts]]):
             )
         if message and self.unknown == "error":
             raise FeatureError(f"{message} Correct the values, or fit with unknown='warn' to give them all zeros.")
-        if message and self.unknown == "warn":
+        if message:
             warn(f"{message} Those rows get all zeros.")
 
     def invert(self, state: dict[Label, Dummies], data: Columns) -> Columns:
@@ -157,9 +163,13 @@ def _refuse_too_many_levels(label: Label, found: LevelCounts) -> None:
     n_levels, n_present = len(found.counts), sum(found.counts.values())
     if n_levels > _MOST_LEVELS or looks_like_id(n_levels, n_present):
         what = "looks like an id" if looks_like_id(n_levels, n_present) else f"is past {_MOST_LEVELS:,} levels"
+        if holds_dates(Column(object_array(list(found.counts)))):
+            what, way_out = "holds dates", "Use datetime_parts first, drop it"
+        else:
+            way_out = "Drop it, use group_rare or target_encode"
         raise FeatureError(
             f"column {show(label)} {what}: {n_levels:,} values such as {show(next(iter(found.counts)))} in "
-            f"{n_present:,} rows. Drop it, use group_rare or target_encode, or list it in one_hot(columns)."
+            f"{n_present:,} rows. {way_out}, or list it in one_hot(columns)."
         )
 
 

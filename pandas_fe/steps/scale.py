@@ -10,8 +10,8 @@ import pandas as pd
 
 from pandas_fe.columns import Columns, Floats, Label, Target
 from pandas_fe.columns.labels import label_index
-from pandas_fe.columns.measures import moments, quantiles
-from pandas_fe.errors import require_choice
+from pandas_fe.columns.measures import moments, quantiles, refuse_vast
+from pandas_fe.errors import FeatureError, require_choice, show
 from pandas_fe.records import record
 from pandas_fe.stats.moments import Moments
 from pandas_fe.stats.rounding import clear_residue
@@ -58,6 +58,7 @@ class Scale(MergingStep[Affine, ScaleTally]):
 
     def tally(self, data: Columns, target: Target | None) -> ScaleTally:
         found = moments(data, spread=self.method == "standard")
+        refuse_vast(data, found.low, found.high)
         return ScaleTally(tuple(data), found, None if self.merges else quantiles(data, [0.25, 0.5, 0.75]))
 
     def conclude(self, tally: ScaleTally) -> Affine:
@@ -76,7 +77,15 @@ class Scale(MergingStep[Affine, ScaleTally]):
         centre, spread = _for_columns(state, data)
 
         def scale(numbers: Floats, which: slice, out: Floats) -> None:
-            np.divide(np.subtract(numbers, centre[which], out=out), spread[which], out=out)
+            try:
+                with np.errstate(over="raise"):
+                    np.divide(np.subtract(numbers, centre[which], out=out), spread[which], out=out)
+            except FloatingPointError:
+                at, row = np.argwhere(np.isinf(out) & np.isfinite(numbers))[0]
+                raise FeatureError(
+                    f"column {show(list(data)[which][at])} holds {numbers[at, row]:g}, too far from the training "
+                    "values to scale. Correct the value, or clip first."
+                ) from None
 
         return data.map_numbers(scale)
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pandas_fe.columns import Column, Columns, Floats, Label, Target
-from pandas_fe.columns.amounts import amounts, refuse_blurred_integers
+from pandas_fe.columns.amounts import amounts
 from pandas_fe.columns.labels import as_text, label_index
 from pandas_fe.columns.measures import moments, quantiles
 from pandas_fe.errors import FeatureError, require_choice, show
@@ -66,7 +66,6 @@ class Spline(Step[Curves]):
         return amounts(offer.table, offer.numeric(flags=False))
 
     def learn(self, data: Columns, target: Target | None) -> Curves:
-        refuse_blurred_integers(data)
         found = moments(data, spread=False)
         varies = found.low < found.high
         data = data.pick(label for label, varying in zip(data, varies, strict=True) if varying)

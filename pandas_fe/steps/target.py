@@ -9,7 +9,7 @@ import pandas as pd
 
 from pandas_fe.columns import Columns, Label, Target, Task
 from pandas_fe.columns.labels import label_index
-from pandas_fe.columns.target import Declared, require_positive
+from pandas_fe.columns.target import Declared, infer_task, require_positive
 from pandas_fe.columns.text import warn_of_spellings
 from pandas_fe.errors import FeatureError, require_choice
 from pandas_fe.records import record
@@ -35,8 +35,8 @@ class DeclareTarget(Filter[Declared]):
         return [self.column]
 
     def learn(self, data: Columns, target: Target | None) -> Declared:
-        task = self.task or ("classification" if self.positive is not None else None)
         column = data[self.column]
+        task = self.task or ("classification" if self.positive is not None else infer_task(self.column, column))
         target = Target.of(column, Declared(self.column, task, self.positive))
         if self.positive is not None:
             require_positive(target)

@@ -141,7 +141,10 @@ class TargetEncode(MergingStep[Encodings, TargetSums]):
             encoding, coded = state.columns[label], column.coded(label)
             return encoding.values[:, encoding.levels.lookup(coded)], coded.codes
 
-        return _gathered(state, data, look_up)
+        made = _gathered(state, data, look_up)
+        for label, column in data.items():
+            state.columns[label].levels.warn_of_near_misses(label, column)
+        return made
 
     def apply_training(self, state: Encodings, data: Columns, target: Target | None) -> Columns:
         """Each row is encoded from the other folds, so that its own target cannot reach it."""

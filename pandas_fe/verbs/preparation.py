@@ -138,6 +138,7 @@ class PreparationVerbs(VerbBase[R]):
                 like an id or like numbers held as text, is refused unless it is listed.
             drop: "first" leaves out each first level. An unseen value then raises.
             unknown: What an unseen value does: all zeros with a warning, all zeros in silence, or an error.
+                One that differs from a known level only in case or padding, or is a mark such as "?", is never silent.
             sparse: Make sparse columns. In a scikit-learn pipeline the whole output is then sparse.
 
         >>> pd.DataFrame({"color": ["red", "blue"]}).fe.one_hot()
