@@ -106,6 +106,10 @@ class Column:
         """The codes, if they have been worked out already."""
         return self._coded
 
+    def matrix_with(self, columns: Sequence[Any]) -> NDArray[Any] | None:
+        """`columns`, which begin with this one, as a (columns x rows) matrix, if they lie in one already."""
+        return None
+
     def adopt_codes(self, coded: Coded) -> None:
         """Reuse the codes of a column that is known to hold the same values."""
         self._coded = coded
@@ -117,7 +121,7 @@ class Column:
     def kind(self) -> Kind:
         """What the column holds. Object columns are judged by their values."""
         if self._kind is None:
-            self._kind = kind_of_dtype(self.dtype) or kind_of_objects(self.values)
+            self._kind = "number" if self.dtype is FLOAT else kind_of_dtype(self.dtype) or kind_of_objects(self.values)
         return self._kind
 
     def missing(self) -> Mask:
@@ -197,15 +201,10 @@ class MatrixRow(Column):
     def _load(self) -> Array:
         return self.matrix[self.row]
 
-
-def as_one_matrix(columns: Sequence[Any]) -> NDArray[Any] | None:
-    """The part of a matrix whose rows these columns are, in order, if there is one."""
-    first = columns[0]
-    if type(first) is not MatrixRow:
-        return None
-    matrix, start = first.matrix, first.row
-    rows = [column.row for column in columns if type(column) is MatrixRow and column.matrix is matrix]
-    return matrix[start : start + len(columns)] if rows == list(range(start, start + len(columns))) else None
+    def matrix_with(self, columns: Sequence[Any]) -> NDArray[Any] | None:
+        matrix, stop = self.matrix, self.row + len(columns)
+        rows = [column.row for column in columns if type(column) is MatrixRow and column.matrix is matrix]
+        return matrix[self.row : stop] if rows == list(range(self.row, stop)) else None
 
 
 def _factorize(values: Array) -> Coded:

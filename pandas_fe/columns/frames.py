@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pandas_fe.columns.column import Column, MatrixRow, as_one_matrix
-from pandas_fe.columns.dtypes import Array, Dtype, object_array, unwrap
+from pandas_fe.columns.column import Column, MatrixRow
+from pandas_fe.columns.dtypes import FLOAT, Array, Dtype, object_array, unwrap
 from pandas_fe.columns.labels import Header, require_distinct
 from pandas_fe.columns.table import Columns
 from pandas_fe.errors import FeatureError
@@ -20,6 +20,7 @@ from pandas_fe.errors import FeatureError
 _SHORT = 5_000
 _SHORT_BYTES = 200_000
 _BATCH = 2_048
+_FEWEST_SLICED = 64
 # pandas warns on `frame[label] = ...` once a frame has 100 separate blocks.
 _MOST_BLOCKS = 32
 
@@ -58,6 +59,19 @@ class _FrameColumn(Column):
     def _load(self) -> Array:
         return self.reader.fetch(self.position)
 
+    def matrix_with(self, columns: Sequence[Any]) -> Array | None:
+        reader, start, stop = self.reader, self.position, self.position + len(columns)
+        if (
+            len(columns) < _FEWEST_SLICED
+            or self.dtype is not FLOAT
+            or reader.dtypes[start:stop] != [FLOAT] * len(columns)
+        ):
+            return None
+        positions = [column.position for column in columns if type(column) is _FrameColumn and column.reader is reader]
+        if positions != list(range(start, stop)):
+            return None
+        return np.ascontiguousarray(reader.frame.iloc[:, start:stop].to_numpy().T)
+
 
 def from_frame(frame: pd.DataFrame) -> Columns:
     """A frame's columns. Nothing is read until a step asks for it."""
@@ -95,7 +109,7 @@ def to_frame(data: Columns, index: pd.Index, header: Header) -> pd.DataFrame:
         frame = pd.DataFrame(index=index)
     else:
         frame = pieces[0] if len(pieces) == 1 else pd.concat(pieces, axis=1, ignore_index=True)
-    if order != sorted(order):
+    if len(pieces) > 1 and order != sorted(order):
         frame = frame.take(np.argsort(order), axis=1)
     frame.columns = header.index(list(data))
     frame.attrs = {}
@@ -104,6 +118,8 @@ def to_frame(data: Columns, index: pd.Index, header: Header) -> pd.DataFrame:
 
 def _group(columns: list[Column], n_rows: int) -> list[tuple[Any, list[int]]]:
     """Which columns become one piece of the frame, and the function that builds each piece."""
+    if columns and type(columns[0]) is MatrixRow and columns[0].matrix_with(columns) is not None:
+        return [(_block, list(range(len(columns))))]
     groups: defaultdict[tuple[Any, object], list[int]] = defaultdict(list)
     for at, column in enumerate(columns):
         if type(column) is _FrameColumn:
@@ -133,7 +149,7 @@ def _extensions(columns: list[Column], index: pd.Index) -> pd.DataFrame:
 
 
 def _block(columns: list[Column], index: pd.Index) -> pd.DataFrame:
-    first, matrix = columns[0], as_one_matrix(columns)
+    first, matrix = columns[0], columns[0].matrix_with(columns)
     if len(columns) == 1 and matrix is None and first.values.flags.owndata and first.values.flags.writeable:
         matrix = first.values[np.newaxis]
     # Part of a matrix is copied out, so that the rest of it can be freed.

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pandas_fe.columns.column import Column, Floats, as_one_matrix
+from pandas_fe.columns.column import Column, Floats
 from pandas_fe.columns.labels import Label
 from pandas_fe.errors import FeatureError, show
 from pandas_fe.runtime.threads import run_tasks
@@ -96,7 +96,7 @@ class Columns(dict[Label, Column]):
 
         def run(start: int) -> Result:
             which = slice(start, min(start + width, len(labels)))
-            matrix = as_one_matrix(columns[which])
+            matrix = columns[start].matrix_with(columns[which])
             if matrix is not None:
                 return task(matrix.astype(np.float64, copy=False), which)
             rows = list(map(Column.numbers, columns[which], labels[which]))
