@@ -40,7 +40,8 @@ class Design:
     def weights(self, coefficients: NDArray[Any]) -> Floats:
         """For each feature, its one coefficient, or the Euclidean norm of several (dummies, or classes)."""
         coefficients = np.atleast_2d(coefficients)
-        norms = np.sqrt(self.total((coefficients**2).sum(axis=0)))
+        unit = np.abs(coefficients).max(initial=0) or 1.0  # so that the squares neither overflow nor vanish
+        norms = unit * np.sqrt(self.total(((coefficients / unit) ** 2).sum(axis=0)))
         if len(coefficients) > 1:
             return norms
         return np.where(np.bincount(self.owners, minlength=len(norms)) == 1, self.total(coefficients[0]), norms)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pandas_fe.columns import Columns, Floats, Label, Target
-from pandas_fe.columns.amounts import without_infinities
+from pandas_fe.columns.amounts import refuse_blurred_integers, without_infinities
 from pandas_fe.columns.dtypes import object_array
 from pandas_fe.ranking import rank
 
@@ -23,6 +23,7 @@ def top_ranked(features: Columns, target: Target, k: int, random_state: int | No
 
 def list_outliers(features: Columns, index: pd.Index, threshold: float) -> pd.DataFrame:
     """Each row past `threshold`, with the feature in which it lies furthest out. The worst comes first."""
+    refuse_blurred_integers(features)
     worst, value, median = np.zeros((3, features.n_rows))
     which = np.zeros(features.n_rows, np.intp)
     for at, (label, column) in enumerate(features.items()):

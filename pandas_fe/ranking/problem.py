@@ -10,11 +10,12 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pandas_fe.columns import Columns, Floats, Label, Target
-from pandas_fe.columns.measures import moments
-from pandas_fe.columns.text import looks_like_id
+from pandas_fe.columns import Columns, Floats, Label, Mask, Target
+from pandas_fe.columns.leftovers import warn_of_saved_index
+from pandas_fe.columns.measures import moments, refuse_vast
+from pandas_fe.columns.text import looks_like_id, warn_of_spellings
 from pandas_fe.errors import FeatureError, show, show_some
-from pandas_fe.ranking.features import Feature, read_feature, read_target
+from pandas_fe.ranking.features import Feature, as_tick_box, class_sign, read_feature, read_target
 from pandas_fe.runtime.progress import run_tracked
 from pandas_fe.stats.moments import Moments
 
@@ -23,6 +24,7 @@ Positions = NDArray[np.intp]
 
 CONSTANT, EMPTY, ID = "constant", "empty", "id"  # why a column is not scored
 
+_MANY_LEVELS = 6
 _EXACT_INTEGERS = 2.0**53
 _BATCH_CELLS = 1 << 16  # a batch and its temporaries fit the processor's cache
 _THREADED_CELLS = 1 << 18
@@ -86,6 +88,7 @@ def read_features(columns: Columns, n_jobs: int | None = -1) -> FeatureSet:
         columns.pick([found.features[infinite.argmax()].label]).require_finite(allow_missing=True)
     if (huge := np.flatnonzero(np.fmax(-found.moments.low, found.moments.high) > _EXACT_INTEGERS)).size:
         labels = [found.features[at].label for at in huge]
+        refuse_vast(columns, found.moments.low, found.moments.high)
         moments(columns.pick(label for label in labels if columns[label].kind == "number"))  # refuses blurred ones
     return found
 
@@ -155,6 +158,18 @@ class Roster:
     n: NDArray[np.int64]  # the rows that have both it and the target
     flaws: NDArray[np.str_]
     notes: list[str]
+    n_levels: Positions  # 0 for numbers
+
+    @property
+    def tick_boxes(self) -> Mask:
+        """One value beside gaps: constant to a pairwise method, but not to a model."""
+        return np.asarray((self.n_levels == 1) & (self.flaws == ""))
+
+    @property
+    def flattered(self) -> Mask:
+        """The features whose scores chance lifts above the others': with far fewer rows, or many levels."""
+        scored = self.flaws == ""
+        return np.asarray(scored & ((2 * self.n < self.n[scored].max(initial=0)) | (self.n_levels >= _MANY_LEVELS)))
 
 
 def pose(
@@ -164,8 +179,12 @@ def pose(
     groups: Mapping[Label, Sequence[Label]] | None = None,
     seed: int = 0,
     n_jobs: int | None = -1,
+    level_order: Mapping[Label, list[Any]] | None = None,
 ) -> tuple[Problem, Roster]:
-    """The problem of ranking `columns`. `groups`, if given, names every row of the result and its columns."""
+    """The problem of ranking `columns`. `groups`, if given, names every row of the result and its columns.
+
+    If these rows are a sample, `level_order` has the whole table's order of two levels, which decides signs.
+    """
     notes, labels = [], list(columns if groups is None else groups)
     if not labels:
         raise FeatureError("there are no features to rank. Pass a frame with columns beside the target.")
@@ -181,7 +200,18 @@ def pose(
 
     data = read_features(columns, n_jobs)
     flaws, n = flaws_of(data), data.moments.count
+    ticked = (flaws == CONSTANT) & (n < data.n_rows)
+    if level_order or ticked.any():
+        flaws[ticked], orders = "", level_order or {}
+        read = (as_tick_box(one) if tick else one for one, tick in zip(data.features, ticked, strict=True))
+        data = replace(data, features=[_in_order(one, orders.get(one.label)) for one in read])
+        response = _in_order(response, orders.get(target.label))
+        response.sign = class_sign(response.levels or [], target.column.dtype, target.positive)
+    n_levels = data.n_levels
     usable = np.flatnonzero(flaws == "")
+    warn_of_saved_index(columns)
+    for at in usable[data.n_levels[usable] > 0]:
+        warn_of_spellings(data.features[at].label, data.features[at].levels or ())
     units = np.arange(len(usable))
     if len(usable) < len(flaws):
         notes += flaw_notes(list(columns), flaws)
@@ -191,14 +221,23 @@ def pose(
         units = np.unique(np.repeat(np.arange(len(sizes)), sizes)[usable], return_inverse=True)[1]
         flaws = np.where(np.logical_or.reduceat(flaws == "", starts), "", flaws[starts])
         n = np.maximum.reduceat(n, starts)
-    return Problem(data.pick(usable), response, units, seed), Roster(labels, n, flaws, notes)
+        n_levels = np.maximum.reduceat(np.where((n_levels == 1) & (np.repeat(sizes, sizes) > 1), 0, n_levels), starts)
+    return Problem(data.pick(usable), response, units, seed), Roster(labels, n, flaws, notes, n_levels)
+
+
+def _in_order(feature: Feature, levels: list[Any] | None) -> Feature:
+    if levels is None or len(levels) != 2 or feature.levels != levels[::-1]:
+        return feature
+    return replace(feature, values=np.where(feature.values < 0, feature.values, 1 - feature.values), levels=levels)
 
 
 def _require_variety(target: Feature) -> None:
     name, values = "the target" if target.label is None else f"the target {show(target.label)}", target.values
     if not len(values):
         raise FeatureError(f"{name} has no values. Pass rows that have one.")
-    if values.min() == values.max():
+    low, high = values.min(keepdims=True), values.max(keepdims=True)
+    refuse_vast([target.label], low, high)
+    if low == high:
         only = values[0] if target.levels is None else target.levels[0]
         raise FeatureError(f"{name} is {show(only)} in every row. Pass rows with at least two different values.")
     if looks_like_id(target.n_levels, len(values)):
