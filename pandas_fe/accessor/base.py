@@ -26,7 +26,7 @@ class AccessorBase:
         return attrs.read(self._frame).chain
 
     def _features_and_target(self, columns: Labels, target: object) -> tuple[Columns, Target]:
-        """The listed columns, or all but the target; and the target, given as a label, values or None."""
+        """The listed columns or all, less the target; and the target, given as a label, values or None."""
         table = from_frame(self._frame)
         chain = with_current_target(self._chain, table)
         found = resolve_target(target, table, self._frame.index, chain.target)
@@ -35,4 +35,4 @@ class AccessorBase:
         labels = as_labels(columns)
         require_labels(labels, table)
         require_distinct(labels, "List each column once.")
-        return table.pick(labels), found
+        return table.pick(label for label in labels if found.label is None or label != found.label), found

@@ -37,8 +37,8 @@ class RankingMethods(AccessorBase):
             target: A label or values. By default the declared target.
             methods: Any of "pearson", "spearman", "f_test", "chi2", "mutual_info", "mic", "dcor", "rf",
                 "permutation", "linear", "ridge", "lasso", "rfe" and "stability"; or a function of two Series
-                (feature, target) whose result is larger for a better feature.
-            columns: The features to rank. By default all but the target.
+                (feature, target) whose result is larger for a better feature. SciPy's correlations count by size.
+            columns: The features to rank. By default all. The target is always left out.
             options: By method, as in `{"mic": {"alpha": 0.5}, "rf": {"n_estimators": 1000}}`.
             p_values: Add `<method>_p` and the Benjamini-Hochberg `<method>_q` for each method that has a test.
             groups: Columns to rank as one, by name of the group; or "source", which ranks a chain's dummies

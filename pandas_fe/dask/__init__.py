@@ -5,6 +5,7 @@ from dask.dataframe.extensions import register_dataframe_accessor
 
 from pandas_fe.dask import fitting, replay
 from pandas_fe.dask.accessor import DaskFeatureAccessor
+from pandas_fe.dask.tokens import include_chain_in_tokens
 from pandas_fe.engine.backends import Backend, backend_for
 
 __all__ = ["DaskFeatureAccessor"]
@@ -18,4 +19,5 @@ def _backend(data: object) -> Backend:
     return _BACKEND
 
 
+include_chain_in_tokens()
 register_dataframe_accessor("fe")(DaskFeatureAccessor)  # type: ignore[no-untyped-call]

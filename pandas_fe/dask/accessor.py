@@ -29,6 +29,7 @@ from pandas_fe.errors import FeatureError, Naming, show
 from pandas_fe.ranking import DEFAULT_METHODS, Methods, Options
 from pandas_fe.ranking.scoring import as_seed
 from pandas_fe.runtime.options import require_count
+from pandas_fe.runtime.threads import worker_count
 from pandas_fe.steps.base import Spec
 from pandas_fe.verbs import Verbs
 
@@ -121,17 +122,25 @@ class DaskFeatureAccessor(Verbs[DaskFrame]):
         columns: Labels = None,
         options: Options | None = None,
         p_values: bool = False,
+        groups: None = None,
+        bootstrap: int = 0,
         random_state: int | None = 0,
+        n_jobs: int | None = -1,
     ) -> pd.DataFrame:
         """Score every feature against the target, best first, as `df.fe.rank_features` does.
 
         "pearson" uses every row. The other pairwise methods are spread over the workers by column, with up
         to about a million rows. Forests, models and functions use a sample. `attrs["notes"]` says which did.
+        `n_jobs` is the number of threads for the sample. `groups` and `bootstrap` are refused.
         """
         from pandas_fe.dask.ranking import rank
 
         with Naming("rank_features"):
             _require_label(target)
+            worker_count(n_jobs)
+            if groups is not None or bootstrap:
+                option = "bootstrap" if bootstrap else "groups"
+                raise _needs_memory(f"{option}=", f"rank_features({option}=...)")
             lineage, seed = trace(self._frame), as_seed(random_state)
             survey = self._survey(lineage, None, seed)
             sample, found = AccessorBase(lineage.stand_in(survey.sample))._features_and_target(columns, target)
@@ -144,18 +153,34 @@ class DaskFeatureAccessor(Verbs[DaskFrame]):
                 options=options,
                 p_values=p_values,
                 seed=seed,
+                n_jobs=n_jobs,
             )
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not hasattr(FeatureAccessor, name):
             raise AttributeError(f"fe has no method {name!r}")
+        return _Refusal(name)
 
-        def refuse(*arguments: object, **options: object) -> NoReturn:
-            raise FeatureError(
-                f"{name} needs its rows in memory. Use ddf.fe.sample().fe.{name}(...), or .compute() if the table fits."
-            )
 
-        return refuse
+class _Refusal:
+    """Stands for a method that needs pandas, or for a group of them such as `plot`."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __call__(self, *arguments: object, **options: object) -> NoReturn:
+        raise _needs_memory(self._name, f"{self._name}(...)")
+
+    def __getattr__(self, name: str) -> _Refusal:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return _Refusal(f"{self._name}.{name}")
+
+
+def _needs_memory(what: str, call: str) -> FeatureError:
+    return FeatureError(
+        f"{what} needs its rows in memory. Use ddf.fe.sample().fe.{call}, or .compute() if the table fits."
+    )
 
 
 def _require_label(target: object) -> None:

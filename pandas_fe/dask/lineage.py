@@ -162,4 +162,5 @@ def _in_metadata(node: Any) -> Iterator[Carried]:
         # From a file or a pandas frame. Its edits are unknown, so only the note that steps ran is believed.
         noted = pd.DataFrame()
         noted.attrs = {key: str(value) for key, value in meta.attrs.items()}
-        yield attrs.read(noted)
+        carried, target = attrs.read(noted), attrs.read(meta).chain.target  # the note cannot spell every label
+        yield replace(carried, chain=replace(carried.chain, target=target))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import getitem
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,14 +14,15 @@ from dask.delayed import delayed
 
 from pandas_fe.columns import Columns, Label, Target
 from pandas_fe.columns.frames import from_frame
+from pandas_fe.columns.levels import LevelCounts
 from pandas_fe.columns.target import Declared
 from pandas_fe.dask.passes import DaskFrame, call, for_each, merged, shipped
 from pandas_fe.dask.requests import settled
 from pandas_fe.dask.sampling import configured_rows, draws, stacked
 from pandas_fe.ranking import Methods, Options, Scored, Scores, combine, score
-from pandas_fe.ranking.features import Feature, class_sign
+from pandas_fe.ranking.features import Feature, class_sign, commonest_first
 from pandas_fe.ranking.methods import FOREST_METHODS, PAIRWISE_METHODS, named, scorers
-from pandas_fe.ranking.pearson import from_link, sign_notes
+from pandas_fe.ranking.pearson import sign_notes
 from pandas_fe.ranking.pearson_sums import PearsonSums
 from pandas_fe.ranking.problem import ID, Roster, flaw_notes, pose
 
@@ -29,12 +30,25 @@ _PAIR_ROWS = 1_000_000
 _MOST_BATCHES = 32
 
 
+class _Totals(NamedTuple):
+    sums: PearsonSums | None
+    n_missing: int  # rows without a target
+    n_paired: int
+    levels: dict[Label, LevelCounts]
+
+    @property
+    def level_order(self) -> dict[Label, list[Any]]:
+        """Which of two levels counts as 1 is decided here, once, for every method."""
+        return {label: commonest_first(found.counts) for label, found in self.levels.items()}
+
+
 @dataclass(frozen=True)
 class _Scan:
-    """What one partition gives: its Pearson sums, its rows without a target, then its part of each batch."""
+    """What one partition gives: its totals, then its part of each batch."""
 
     target: Declared
     summed: list[Label]
+    twofold: list[Label]
     numeric: frozenset[Label]
     batches: list[list[Label]]
     share: float
@@ -49,20 +63,25 @@ class _Scan:
             sums = PearsonSums.of(settled(table.pick(self.summed), self.numeric), target)
         rows = np.flatnonzero(target.present & (draws(len(part), number, self.seed) < self.share))
         labels = ([*dict.fromkeys([*batch, self.target.label])] for batch in self.batches)
-        return [(sums, len(part) - n_present, len(rows)), *(part[some].take(rows) for some in labels)]
+        counted = table.pick(self.twofold).take(target.present)
+        levels = {label: LevelCounts.of(label, column) for label, column in counted.items()}
+        return [_Totals(sums, len(part) - n_present, len(rows), levels), *(part[some].take(rows) for some in labels)]
 
 
-def _added(parts: list[tuple[PearsonSums | None, int, int]]) -> tuple[PearsonSums | None, int, int]:
-    sums, n_missing, n_kept = zip(*parts, strict=True)
+def _added(parts: list[_Totals]) -> _Totals:
+    sums, n_missing, n_paired, levels = zip(*parts, strict=True)
     found = [one for one in sums if one is not None]
-    return reduce(PearsonSums.merge, found) if found else None, sum(n_missing), sum(n_kept)
+    counts = {label: reduce(LevelCounts.merge, (one[label] for one in levels)) for label in levels[0]}
+    return _Totals(reduce(PearsonSums.merge, found) if found else None, sum(n_missing), sum(n_paired), counts)
 
 
-def _score_batch(
-    run: Callable[..., Scored], target: Declared, labels: list[Label], parts: list[pd.DataFrame]
-) -> Scored:
+def _score_batch(run: Callable[..., Scored], target: Declared, labels: list[Label], given: list[Any]) -> Scored:
+    level_order, *parts = given
     table = from_frame(stacked(parts))
-    return run(table.pick(labels), Target.of(table[target.label], target), n_jobs=1)
+    # Whether the order needs noise levels depends on the other batches too.
+    return run(
+        table.pick(labels), Target.of(table[target.label], target), n_jobs=1, noise=True, level_order=level_order
+    )
 
 
 def rank(
@@ -75,6 +94,7 @@ def rank(
     options: Options | None,
     p_values: bool,
     seed: int,
+    n_jobs: int | None,
 ) -> pd.DataFrame:
     """`sample` and `target` are a sample of the features and the target in `frame`, which has `n_rows`."""
     chosen, labels = named(methods), list(sample)
@@ -82,23 +102,26 @@ def rank(
     paired = [name for name in chosen if name in PAIRWISE_METHODS and name != "pearson"]
     joint = [name for name in chosen if name not in PAIRWISE_METHODS]
     run = partial(_score, chosen, options or {}, p_values=p_values, noise=len(chosen) > 1, random_state=seed)
-    roster = pose(sample, target)[1]
+    problem, roster = pose(sample, target)
+    twofold = [one.label for one in (problem.target, *problem.data.features) if one.n_levels in (1, 2)]
 
     scan = _Scan(
         Declared(target.label, target.task, target.positive),
         [label for label, flaw in zip(labels, roster.flaws, strict=True) if flaw != ID and "pearson" in chosen],
+        twofold,
         frozenset(label for label, column in sample.items() if column.kind == "number"),
         _batches(labels) if paired else [],
         configured_rows("pair_rows", _PAIR_ROWS) / n_rows,
         seed,
     )
-    sums, n_missing, n_paired, batches = _read(frame, scan, partial(run, paired))
+    totals, batches = _read(frame, scan, partial(run, paired))
+    sums, n_missing, n_paired, _ = totals
 
     found: dict[str, Scores] = {}
     notes = [f"Rows left out because the target is missing: {n_missing:,}."] if n_missing else []
     # The roster describes the most rows that any method saw.
     if joint:
-        on_sample = run(joint, sample, target)
+        on_sample = run(joint, sample, target, n_jobs=n_jobs, level_order=totals.level_order)
         found |= on_sample.methods
         notes += _sample_notes(joint, int(target.present.sum()), n_rows - n_missing)
     if paired:
@@ -107,7 +130,8 @@ def rank(
         notes += _sample_notes(paired, n_paired, n_rows - n_missing)
     if "pearson" in chosen:
         found["pearson"], roster = _pearson(sums, roster, p_values)
-        notes += sign_notes(_levels(sums, target))
+    if any(scores.signed for scores in found.values()):
+        notes += sign_notes(_levels(totals, target))
     roster = replace(roster, notes=notes + flaw_notes(labels, roster.flaws))
     return combine(Scored(roster, {name: found[name] for name in chosen})).table
 
@@ -123,15 +147,15 @@ def _batches(labels: list[Label]) -> list[list[Label]]:
     return [labels[start : start + width] for start in range(0, len(labels), width)]
 
 
-def _read(
-    frame: DaskFrame, scan: _Scan, run: Callable[..., Scored]
-) -> tuple[PearsonSums | None, int, int, list[Scored]]:
+def _read(frame: DaskFrame, scan: _Scan, run: Callable[..., Scored]) -> tuple[_Totals, list[Scored]]:
     parts = for_each(frame, scan)
     counted, *pieces = ([delayed(getitem)(part, at) for part in parts] for at in range(len(scan.batches) + 1))
     jobs = (shipped(partial(_score_batch, run, scan.target, batch)) for batch in scan.batches)
-    scored = [delayed(call)(job, some) for job, some in zip(jobs, pieces, strict=True)]
-    (sums, n_missing, n_kept), batches = delayed((merged(counted, _added), scored)).compute()
-    return sums, n_missing, n_kept, batches
+    totals = merged(counted, _added)
+    level_order = totals.level_order
+    scored = [delayed(call)(job, [level_order, *some]) for job, some in zip(jobs, pieces, strict=True)]
+    found, batches = delayed((totals, scored)).compute()
+    return found, batches
 
 
 def _sample_notes(names: Sequence[str], n_used: int, n_rows: int) -> list[str]:
@@ -149,8 +173,7 @@ def _pearson(sums: PearsonSums | None, roster: Roster, p_values: bool) -> tuple[
 
     if sums is None:
         return Scores(spread([])), roster
-    link = sums.link()
-    scores = from_link(link, p_values)
+    link, scores = sums.link(), sums.scores(p_values=p_values)
     parts = {
         name: spread(getattr(scores, name)) for name in ("values", "noise", "p") if getattr(scores, name) is not None
     }
@@ -158,15 +181,10 @@ def _pearson(sums: PearsonSums | None, roster: Roster, p_values: bool) -> tuple[
     return replace(scores, **parts), replace(roster, n=spread(link.n, roster.n), flaws=flaws)
 
 
-def _levels(sums: PearsonSums | None, target: Target) -> list[Feature]:
-    """The target and the features with their levels commonest first, as the sums numbered them."""
-
-    def described(label: Label, counts: Mapping[Any, int] | None) -> Feature:
-        levels = None if counts is None else sorted(counts, key=counts.__getitem__, reverse=True)
-        return Feature(label, target.column, np.empty(0), levels)
-
-    if sums is None:
-        return []
-    response = described(target.label, next(iter(sums.pairs.values())).y)
-    response.sign = class_sign(response.levels or [], sums.target_dtype, sums.positive)
-    return [response, *(described(label, pair.x) for label, pair in sums.pairs.items())]
+def _levels(totals: _Totals, target: Target) -> list[Feature]:
+    """The columns with two levels, as the scores numbered them."""
+    found = [Feature(label, target.column, np.empty(0), levels) for label, levels in totals.level_order.items()]
+    for one in found:
+        if one.label == target.label:
+            one.sign = class_sign(one.levels or [], target.column.dtype, target.positive)
+    return found

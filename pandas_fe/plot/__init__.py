@@ -3,4 +3,4 @@
 try:
     import matplotlib  # noqa: F401
 except ImportError as error:
-    raise ImportError("plots need matplotlib. Install it with: pip install 'pandas_fe[plot]'") from error
+    raise ImportError("plots need matplotlib. Install it with: pip install matplotlib") from error

@@ -23,7 +23,7 @@ def score(problem: Problem) -> Scores:
     link = links_of(problem)
     # An amount's statistic is its sum of squares between classes, over its mean. That follows the chi-squared
     # distribution only for Poisson counts, so the p-value comes from the F test, which allows for any spread.
-    dispersion = moments.deviation * (moments.deviation / moments.mean)
+    dispersion = moments.deviation * (moments.deviation / np.where(moments.mean > 0, moments.mean, 1))
     scale = link.n * np.where(link.table_rank > 0, link.table_rank, dispersion)
     noise = scale * noise_of(link) ** 2 if problem.wants_noise else None
     return Scores(scale * link.r**2, noise, p_of(link) if problem.p_values else None, pairwise=True)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pandas_fe.columns import Floats
+from pandas_fe.columns import Floats, Mask
 from pandas_fe.columns.labels import label_index
 from pandas_fe.ranking.problem import Positions
 from pandas_fe.ranking.scoring import Scored
@@ -53,9 +53,18 @@ def combine(scored: Scored, extra: Mapping[str, NDArray[Any]] | None = None) -> 
     return Ranking(table, notes, scored, order)
 
 
-def best_first(scored: Scored) -> Positions:
-    """One method orders by its own score. Several order by how far each score clears its noise level.
+def only_flattered(scored: Scored) -> Mask:
+    """Under one method, the features with far fewer rows or many levels that do not clear their noise level."""
+    (scores,) = scored.methods.values()
+    if scores.noise is None:
+        return np.zeros(len(scores.values), dtype=bool)
+    return scored.roster.flattered & (scores.strength <= scores.noise + 1e-12)
 
+
+def best_first(scored: Scored) -> Positions:
+    """One method orders by its own score, with `only_flattered` features last.
+
+    Several order by how far each score clears its noise level.
     Each method's margins are shares of its best score, and a pairwise one counts only for the share of rows
     that it used. Features that clear no level follow, nearest first.
     """
@@ -64,7 +73,7 @@ def best_first(scored: Scored) -> Positions:
     if len(scored.methods) == 1:
         (scores,) = scored.methods.values()
         tiebreak = scores.strength if scores.tiebreak is None else scores.tiebreak
-        return np.lexsort((-tiebreak, -scores.strength, unscored))
+        return np.lexsort((-tiebreak, -scores.strength, only_flattered(scored), np.isnan(scores.values), unscored))
     coverage = roster.n / max(roster.n.max(), 1)
     cleared, nearness = np.zeros((2, len(unscored)))
     for scores in scored.methods.values():
@@ -76,6 +85,8 @@ def best_first(scored: Scored) -> Positions:
         margin = margin / (np.abs(strength * weight).max() or 1.0)
         cleared += margin.clip(min=0) * weight
         nearness += np.where(np.isnan(scores.values), -1.0, margin.clip(min=-1))
+    # Only models can vote for a tick box, so their votes stand for all.
+    cleared[roster.tick_boxes] *= len(scored.methods) / max(sum(not s.pairwise for s in scored.methods.values()), 1)
     return np.lexsort((-nearness.round(12), -cleared.round(12), unscored))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from pandas_fe.columns import Column, Floats, Label, Mask, Target
 from pandas_fe.columns.dates import holds_dates, read_instants
 from pandas_fe.columns.dtypes import FLOAT, is_ordered
+from pandas_fe.columns.levels import sort_levels
 from pandas_fe.columns.text import refuse_numbers_as_text
 from pandas_fe.errors import FeatureError, show
 
@@ -86,14 +88,26 @@ def _numbers(label: Label, column: Column) -> Floats:
 
 
 def read_levels(label: Label, column: Column) -> Feature:
-    """The levels that occur, commonest first; equally common ones in order of appearance."""
+    """The levels that occur, commonest first; equally common ones in order of appearance, or sorted if two."""
     coded = column.coded(label)
     appearing = pd.unique(coded.codes)
     appearing = appearing[appearing >= 0]
+    if len(appearing) == 2 and coded.levels[appearing[0]] != sort_levels(coded.levels[at] for at in appearing)[0]:
+        appearing = appearing[::-1]
     order = appearing[np.argsort(-coded.counts()[appearing], kind="stable")]
     renumber = np.full(len(coded.levels) + 1, -1, dtype=coded.codes.dtype)
     renumber[order] = np.arange(len(order))
     return Feature(label, column, renumber.take(coded.codes), [coded.levels[code] for code in order.tolist()])
+
+
+def commonest_first(counts: Mapping[Any, int]) -> list[Any]:
+    """Counted levels, in the order that `read_levels` gives them."""
+    return sorted(sort_levels(counts) if len(counts) == 2 else counts, key=counts.__getitem__, reverse=True)
+
+
+def as_tick_box(feature: Feature) -> Feature:
+    """One value beside gaps as one level, so that models see where it is present."""
+    return feature if feature.levels is not None else read_levels(feature.label, feature.column)
 
 
 def read_target(target: Target) -> Feature:

@@ -30,7 +30,7 @@ def score(problem: Problem) -> Scores:
             fit = _LeastSquares(centred(compress(x, y, problem.data.n_jobs))[0], x.shape[1])
             weights = weights if model.n_classes else fit.weights.T
             if fit.aliased.any():
-                model.notes.append("linear cannot tell apart features that determine each other. Use ridge or lasso.")
+                model.notes.append("linear tests features that determine each other as one, and splits their weight.")
         values = model.weights(weights)
         if not testing:
             return model.scores(values, signed=True)
@@ -48,17 +48,31 @@ class _LeastSquares:
         self.rank = int((sizes > _NEGLIGIBLE * sizes[0]).sum())
         right, left = right[:, : self.rank], left[: self.rank]
         self.aliased = np.einsum("ij,ij->i", right, right) < 1 - 1e-8
+        self.axes = right
         self.factor = right / sizes[: self.rank]  # times its transpose, the inverse of the cross-products
         self.weights = self.factor @ (left @ y)
         residuals = y - left.T @ (left @ y)
         self.errors = residuals.T @ residuals
 
 
+def _inseparable(model: Model, fit: _LeastSquares) -> list[list[int]]:
+    """Every unit, with those that share a linear dependence."""
+    owners, axes = model.design.owners[fit.aliased], fit.axes[fit.aliased]
+    group = np.arange(len(model.design.labels))
+    for owner, linked in zip(owners, np.abs(axes @ axes.T) > 1e-8, strict=True):
+        group[np.isin(group, group[owners[linked]])] = group[owner]
+    members: dict[int, list[int]] = {}
+    for unit, name in enumerate(group.tolist()):
+        members.setdefault(name, []).append(unit)
+    return list(members.values())
+
+
 def _tests(model: Model, fit: _LeastSquares) -> tuple[Floats, Floats]:
     """Each unit's p-value given all the others, and by what factor its weight falls short of significance.
 
     This is the partial F test. For classes it is applied to their indicators (Wilks' lambda, with Rao's F),
-    which unlike Wald's test still works where the classes can be separated.
+    which unlike Wald's test still works where the classes can be separated. Units that determine each other add
+    nothing one at a time, so they are tested together.
     """
     design, k = model.design, len(fit.errors)
     p, shortfall = np.full((2, len(design.labels)), np.nan)
@@ -66,10 +80,15 @@ def _tests(model: Model, fit: _LeastSquares) -> tuple[Floats, Floats]:
     if spare < k:
         return p, shortfall
     whitened = fit.weights @ np.linalg.inv(np.linalg.cholesky(fit.errors + 1e-12 * len(model.y) * np.eye(k))).T
-    widths = np.bincount(design.owners)
-    for unit in np.flatnonzero(design.total(fit.aliased) == 0):
-        columns, q = design.columns_of(unit), int(widths[unit])
-        factor, weights = fit.factor[columns], whitened[columns]
+    for unit in _inseparable(model, fit):
+        columns = design.columns_of(unit)
+        factor, weights, q = fit.factor[columns], whitened[columns], len(columns)
+        if fit.aliased[columns].any():
+            directions, sizes, _ = np.linalg.svd(fit.axes[columns], full_matrices=False)
+            estimable = directions[:, sizes > 0.5].T
+            factor, weights, q = estimable @ factor, estimable @ weights, len(estimable)
+        if not q:
+            continue
         _, log_ratio = np.linalg.slogdet(np.eye(k) + weights.T @ np.linalg.solve(factor @ factor.T, weights))
         t = math.sqrt((k**2 * q**2 - 4) / (k**2 + q**2 - 5)) if k * q > 2 else 1.0
         freedom = k * q, (spare + (q - k - 1) / 2) * t - (k * q - 2) / 2

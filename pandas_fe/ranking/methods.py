@@ -22,6 +22,7 @@ DEFAULT_METHODS = ("pearson", "mic", "dcor", "rf", "permutation")
 FOREST_METHODS = ("rf", "permutation")
 # Each of these is the `score` function of the module of its name, imported on first use.
 PAIRWISE_METHODS = ("pearson", "spearman", "f_test", "chi2", "mutual_info", "mic", "dcor")
+SHUFFLED_METHODS = ("mic", "dcor", "mutual_info")  # their p-values come from permutations
 MODEL_METHODS = ("linear", "ridge", "lasso", "rfe", "stability")
 METHODS = (*PAIRWISE_METHODS, *FOREST_METHODS, *MODEL_METHODS)
 ZERO_WHEN_CONSTANT = frozenset({"mic", "dcor", "mutual_info", *FOREST_METHODS, *MODEL_METHODS})

@@ -93,23 +93,23 @@ def permutation_p(
     for at, key in enumerate(keys):
         sharing[key].append(at)
     nulls: dict[int, list[float]] = {members[0]: [] for members in sharing.values()}
-    unsettled, drawn, p = list(sharing.values()), 0, np.ones(len(observed))
+    unsettled, drawn, p = {members[0]: np.array(members) for members in sharing.values()}, 0, np.ones(len(observed))
 
     def draw(task: tuple[int, int]) -> list[float]:
         return shuffled(task[0], np.random.default_rng([seed, *task]), min(_SHUFFLES_A_TASK, most - task[1]))
 
     while unsettled and drawn < most:
         starts = range(drawn, min(2 * drawn + 2 * _SHUFFLES_A_TASK, most), _SHUFFLES_A_TASK)
-        tasks = [(members[0], start) for members in unsettled for start in starts]
+        tasks = [(first, start) for first in unsettled for start in starts]
         for (first, _), scores in zip(tasks, run_tracked(f"{name} p-values", draw, tasks, n_jobs), strict=True):
             nulls[first] += scores
-        drawn, still = starts.stop, []
-        for members in unsettled:
-            matches = (np.array(nulls[members[0]]) >= observed[members, np.newaxis] - 1e-12).cumsum(axis=1)
+        drawn, still = starts.stop, {}
+        for first, members in unsettled.items():
+            matches = (np.array(nulls[first]) >= observed[members, np.newaxis] - 1e-12).cumsum(axis=1)
             settled = matches[:, -1] >= _ENOUGH
             needed = (matches >= _ENOUGH).argmax(axis=1) + 1
             p[members] = np.where(settled, _ENOUGH / needed, (matches[:, -1] + 1) / (drawn + 1))
             if not settled.all():
-                still.append(members)
+                still[first] = members[~settled]
         unsettled = still
     return np.where(np.isnan(observed), np.nan, p)

@@ -10,11 +10,12 @@ import numpy as np
 
 from pandas_fe.columns import Columns, Label, Target
 from pandas_fe.columns.text import looks_like_id
-from pandas_fe.ranking.features import Feature, class_sign, read_target
+from pandas_fe.ranking.features import Feature, class_sign, commonest_first, read_target
 from pandas_fe.ranking.links import summarise
 from pandas_fe.ranking.pearson import from_link
 from pandas_fe.ranking.problem import Positions, read_features
 from pandas_fe.ranking.scores import Scores
+from pandas_fe.ranking.sparse import conditional_p, tempered
 from pandas_fe.stats.association import Crosstab, LevelSums, Link
 
 Counts = dict[Any, int]  # rows by level, in the order in which the summary numbers the levels
@@ -53,10 +54,8 @@ class PearsonSums:
         rows = np.flatnonzero(target.present)
         y = read_target(target.take(rows))
         y_counts = _counts(y)
-        pairs = {}
-        for x in read_features(features.take(rows), 1).features:
-            pair = _Pair(summarise(x, y), _counts(x), y_counts)
-            pairs[x.label] = pair.numbered_as(_by_appearance(x, pair.x), _by_appearance(y, pair.y))
+        read = read_features(features.take(rows), 1).features
+        pairs = {x.label: _Pair(summarise(x, y), _counts(x), y_counts) for x in read}
         return PearsonSums(pairs, target.column.dtype, target.positive)
 
     def merge(self, other: PearsonSums) -> PearsonSums:
@@ -74,7 +73,10 @@ class PearsonSums:
         return Link(*np.hstack(found))
 
     def scores(self, *, p_values: bool = False) -> Scores:
-        return from_link(self.link(), p_values)
+        pairs = list(self.pairs.values())
+        of_classes = all(pair.y is not None for pair in pairs)
+        scores = from_link(self.link(), p_values)
+        return tempered("pearson", scores, lambda at: conditional_p(pairs[at].summary), of_classes)
 
 
 def _counts(feature: Feature) -> Counts | None:
@@ -83,15 +85,8 @@ def _counts(feature: Feature) -> Counts | None:
     return dict(zip(feature.levels, np.bincount(feature.values[feature.present()]).tolist(), strict=True))
 
 
-def _by_appearance(feature: Feature, counts: Counts | None) -> Counts | None:
-    """Only between two levels does the order matter: it settles the sign if they are equally common."""
-    if counts is None or len(counts) != 2 or feature.values[feature.present().argmax()] == 0:
-        return counts
-    return dict(reversed(counts.items()))
-
-
 def _commonest_first(counts: Counts | None) -> Counts | None:
-    return None if counts is None else dict(Counter(counts).most_common())
+    return None if counts is None else {level: counts[level] for level in commonest_first(counts)}
 
 
 def _added(one: Counts | None, other: Counts | None) -> Counts | None:

@@ -11,6 +11,7 @@ from pandas_fe.columns import Floats
 from pandas_fe.errors import FeatureError, show
 
 CHANCE = 0.01  # how often pure noise passes the noise level
+CORRELATIONS = ("pearson", "spearman", "dcor")  # other scores grow as the square of these
 
 
 @dataclass(frozen=True)

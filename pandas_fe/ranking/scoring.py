@@ -10,10 +10,19 @@ import numpy as np
 
 from pandas_fe.columns import Columns, Floats, Label, Target
 from pandas_fe.ranking.groups import best_members
-from pandas_fe.ranking.methods import DEFAULT_METHODS, ZERO_WHEN_CONSTANT, Methods, Options, Scorer, scorers
+from pandas_fe.ranking.methods import (
+    DEFAULT_METHODS,
+    PAIRWISE_METHODS,
+    ZERO_WHEN_CONSTANT,
+    Methods,
+    Options,
+    Scorer,
+    scorers,
+)
 from pandas_fe.ranking.pearson import sign_notes
 from pandas_fe.ranking.problem import CONSTANT, Problem, Roster, pose
 from pandas_fe.ranking.scores import Scores
+from pandas_fe.ranking.sparse import checked
 from pandas_fe.runtime.options import require_count
 from pandas_fe.runtime.progress import progress
 from pandas_fe.runtime.threads import worker_count
@@ -35,6 +44,7 @@ class Scored:
             np.concatenate([roster.n for roster in rosters]),
             np.concatenate([roster.flaws for roster in rosters]),
             [note for roster in rosters for note in roster.notes],
+            np.concatenate([roster.n_levels for roster in rosters]),
         )
         return Scored(roster, {name: _joined([part.methods[name] for part in parts]) for name in parts[0].methods})
 
@@ -67,13 +77,16 @@ def score(
     noise: bool = True,
     random_state: int | None = 0,
     n_jobs: int | None = -1,
+    level_order: Mapping[Label, list[Any]] | None = None,
 ) -> Scored:
     """Score the features without ranking them. `groups`, if given, names every row and its columns."""
     chosen = scorers(methods, options)
     if n_jobs != -1:
         worker_count(n_jobs)
     with progress():
-        problem, roster = pose(features, target, groups=groups, seed=as_seed(random_state), n_jobs=n_jobs)
+        seed = as_seed(random_state)
+        problem, roster = pose(features, target, groups=groups, seed=seed, n_jobs=n_jobs, level_order=level_order)
+        noise = noise or bool(roster.flattered.any())
         problem = replace(problem, p_values=p_values, wants_noise=noise, shared=dict.fromkeys(chosen))
         found = {name: _run(name, scorer, problem, roster) for name, scorer in chosen.items()}
     if any(scores.signed for scores in found.values()):
@@ -94,6 +107,8 @@ def _run(name: str, scorer: Scorer, problem: Problem, roster: Roster) -> Scores:
     usable = roster.flaws == ""
     if usable.any():
         scores = scorer(problem)
+        if name in PAIRWISE_METHODS and len(scores.values) == len(problem.units):
+            scores = checked(name, scores, problem)
         if len(scores.values) > problem.n_units:
             scores = best_members(name, scores, problem)
     else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import lgamma, log
 from statistics import NormalDist
 from typing import Any
 
@@ -10,14 +11,14 @@ from numpy.typing import NDArray
 
 from pandas_fe.columns import Floats, Mask
 from pandas_fe.ranking import Ranking
-from pandas_fe.ranking.scores import CHANCE
+from pandas_fe.ranking.scores import CHANCE, CORRELATIONS
 
 CLEAR, BORDERLINE, NOISE, UNTESTED, UNSCORED = "clear", "borderline", "noise", "untested", "unscored"
 
-_CORRELATIONS = ("pearson", "spearman", "dcor")
 _LEAST_IMPORTANCE = 0.02  # of the best one; a forest's noise level is near 0 for a column that it hardly uses
 _FEWEST_ROWS = 20
 _FEWEST_CHANGES = 12  # of class between neighbours, were the rows in random order
+_NO_ACCIDENT = 2e-5  # the chance that noise sorts the classes perfectly
 
 
 class Evidence:
@@ -41,14 +42,14 @@ class Evidence:
     def _clear(self, name: str) -> Mask:
         quantile, strength = NormalDist().inv_cdf, self.strength[name]
         factor = quantile(CHANCE / 2 / self.n_tries) / quantile(CHANCE / 2)  # Bonferroni's, for a correlation
-        clear = self.passes[name] & (strength >= self.noise[name] * (factor if name in _CORRELATIONS else factor**2))
+        clear = self.passes[name] & (strength >= self.noise[name] * (factor if name in CORRELATIONS else factor**2))
         if name not in self.pairwise:
             clear &= strength >= _LEAST_IMPORTANCE * np.nan_to_num(strength).max()
         return clear
 
     def only_correlated(self) -> Mask:
         """The features that are clear by correlations alone, which one extreme row can bring about."""
-        others = {name: flags for name, flags in self.clear.items() if name not in _CORRELATIONS}
+        others = {name: flags for name, flags in self.clear.items() if name not in CORRELATIONS}
         return np.asarray((self.count(self.clear) > 0) & (self.count(others) == 0))
 
     def doubt(self, positions: NDArray[np.intp]) -> None:
@@ -87,9 +88,12 @@ def _of_classes(codes: NDArray[Any]) -> float:
     sizes = np.bincount(codes.astype(np.intp)).astype(np.float64)
     unavoidable = int(np.count_nonzero(sizes)) - 1
     expected = float(len(codes) - sizes @ sizes / len(codes)) - unavoidable
-    if expected < _FEWEST_CHANGES:
-        return 0.0
-    return 1 - (int(np.count_nonzero(np.diff(codes))) - unavoidable) / expected
+    changes = int(np.count_nonzero(np.diff(codes))) - unavoidable
+    if expected >= _FEWEST_CHANGES:
+        return 1 - changes / expected
+    # Too few changes for a share to mean much, but the chance of none at all is known exactly.
+    chance = lgamma(unavoidable + 2) + sum(lgamma(size + 1) for size in sizes) - lgamma(len(codes) + 1)
+    return float(changes == 0 and chance < log(_NO_ACCIDENT))
 
 
 def _of_ranks(ranks: Floats) -> float:

@@ -65,7 +65,7 @@ def find(study: Study) -> list[Finding]:
             "telling gaps": _telling_gaps(facts, study),
             "gaps": _gaps(facts, study),
             "noise": "" if facts.verdict == NOISE and not facts.is_id else None,
-            "constant": _constant(facts, study),
+            "constant": _constant(facts),
         }
         urgency = {"gaps": facts.n, "telling gaps": -facts.gap_strength}
         found += [
@@ -146,9 +146,9 @@ def _non_linear(at: int, study: Study) -> str | None:
         for name in ("dcor", "mic")
         if name in evidence.clear and evidence.clear[name][at]
     }
-    straight = evidence.values["pearson"][at]
+    straight = evidence.values["pearson"][at]  # one extreme row can erase it, so ranks must agree
     if not strengths or not max(strengths.values()) >= np.maximum(
-        _CURVED_OVER_STRAIGHT * abs(straight), _WORTH_A_REMARK
+        _CURVED_OVER_STRAIGHT * np.maximum(abs(straight), facts.monotone), _WORTH_A_REMARK
     ):
         return None
     best = max(strengths, key=strengths.__getitem__)
@@ -157,7 +157,12 @@ def _non_linear(at: int, study: Study) -> str | None:
 
 def _joint(at: int, study: Study) -> str | None:
     facts, evidence = study.features[at], study.evidence
-    if facts.is_id or facts.verdict != CLEAR or not evidence.pairwise & {"mic", "dcor"}:
+    if (
+        facts.is_id
+        or (facts.is_tick_box and facts.gap_strength)
+        or facts.verdict != CLEAR
+        or not evidence.pairwise & {"mic", "dcor"}
+    ):
         return None
     clear = [name for name, flags in evidence.clear.items() if flags[at]]
     if evidence.pairwise.intersection(clear):
@@ -174,10 +179,8 @@ def _telling_gaps(facts: Facts, study: Study) -> str | None:
 
 def _gaps(facts: Facts, study: Study) -> str | None:
     share = (study.n_rows - facts.n) / study.n_rows
-    return f"{percent_text(share)} missing" if share >= _HEAVY_GAPS and not facts.flaw else None
+    return f"{percent_text(share)} missing" if share >= _HEAVY_GAPS and not (facts.flaw or facts.is_tick_box) else None
 
 
-def _constant(facts: Facts, study: Study) -> str | None:
-    if facts.flaw == CONSTANT:
-        return "constant" if facts.n == study.n_rows else "one value beside its gaps"
-    return "empty" if facts.flaw == EMPTY else None
+def _constant(facts: Facts) -> str | None:
+    return {CONSTANT: "constant", EMPTY: "empty"}.get(facts.flaw)

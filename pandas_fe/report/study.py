@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -12,9 +12,11 @@ from pandas_fe.columns import Column, Columns, Floats, Label, Target
 from pandas_fe.columns.display import random_rows
 from pandas_fe.ranking import Ranking, score
 from pandas_fe.ranking.associations import associations
-from pandas_fe.ranking.features import Feature, read_feature, read_target
+from pandas_fe.ranking.features import Feature, as_tick_box, read_feature, read_target
+from pandas_fe.ranking.links import summarise
 from pandas_fe.ranking.problem import ID, Positions
 from pandas_fe.ranking.scores import CHANCE
+from pandas_fe.ranking.spearman import ranked
 from pandas_fe.report.evidence import CLEAR, UNSCORED, UNTESTED, Evidence, determination
 from pandas_fe.report.profiles import Profile, profile, type_name
 from pandas_fe.selection.correlated import correlated
@@ -44,6 +46,8 @@ class Facts:
     flaw: str  # why it has no score, if so
     verdict: str
     is_id: bool
+    is_tick_box: bool  # one value beside gaps
+    monotone: float  # the size of a clear number's rank correlation with the target
     determination: float  # of the target by this feature
     read_off: float  # the same, the other way round
     gap_strength: float  # between its gaps and the target; 0 if that may be chance
@@ -74,22 +78,26 @@ def study(columns: Columns, target: Target, ranking: Ranking, seed: int, n_jobs:
         columns, target = columns.take(target.present), target.take(np.flatnonzero(target.present))
     ids = identifiers(columns) | {label for label, flaw in zip(labels, flaws, strict=True) if flaw == ID}
     response = read_target(target)
-    if not target.is_classes:
-        evidence.doubt(_owed_to_outliers(columns, target.values, np.flatnonzero(evidence.only_correlated()), n_jobs))
+    evidence.doubt(_owed_to_outliers(columns, target, np.flatnonzero(evidence.only_correlated()), n_jobs))
+    ticks = {label for label, flag in zip(labels, roster.tick_boxes[ranking.order], strict=True) if flag}
 
     compared = labels[:_MOST_COMPARED]
     rows = random_rows(columns.n_rows, int(np.clip(_SAMPLE_CELLS // len(compared), *_SAMPLE_ROWS)), seed)
     sample, outcome = columns.pick(compared).take(rows), response.values[rows]
     outcome = outcome if target.is_classes else _ranks(outcome)
+    sampled = replace(response, values=outcome)
     read = {label: read_feature(label, column) for label, column in sample.items()}
 
+    gappy = {label for label, n in zip(labels, counts, strict=True) if min(n, columns.n_rows - n) >= _FEWEST_GAPS}
+    gaps = _telling_gaps(columns.pick(label for label in labels if label in gappy or label in ticks), target)
     verdicts = evidence.verdicts()
+    for at, label in enumerate(labels):
+        if label in ticks and label in gaps:  # its gaps are all that it says, and pairwise methods skip them
+            verdicts[at] = CLEAR
     usable = [at for at, label in enumerate(labels) if verdicts[at] != UNSCORED and label not in ids]
-    associated = [at for at in usable[:_MOST_ASSOCIATED] if labels[at] in read]
+    associated = [at for at in usable[:_MOST_ASSOCIATED] if labels[at] in read and labels[at] not in ticks]
     matrix = _associations(columns.pick(labels[at] for at in associated), read, n_jobs)
     like = _repeats(columns.pick(labels[at] for at in usable), read, matrix)
-    gappy = (label for label, n in zip(labels, counts, strict=True) if min(n, columns.n_rows - n) >= _FEWEST_GAPS)
-    gaps = _telling_gaps(columns.pick(gappy), target)
     features = [
         Facts(
             label=label,
@@ -98,6 +106,8 @@ def study(columns: Columns, target: Target, ranking: Ranking, seed: int, n_jobs:
             flaw=flaw,
             verdict=verdict,
             is_id=label in ids,
+            is_tick_box=label in ticks,
+            monotone=_monotone(read[label], sampled) if label in read and verdict == CLEAR else 0.0,
             determination=determination(read[label].floats(), outcome, target.is_classes) if label in read else 0.0,
             read_off=_read_off(read[label], outcome) if label in read and verdict == CLEAR else 0.0,
             gap_strength=gaps.get(label, 0.0),
@@ -108,7 +118,10 @@ def study(columns: Columns, target: Target, ranking: Ranking, seed: int, n_jobs:
 
     leading = [at for at in usable if verdicts[at] in (CLEAR, UNTESTED)]
     plotted = (leading or usable[:3])[:_MOST_PLOTS]
-    profiles = {at: profile(read_feature(labels[at], columns[labels[at]]), response, seed) for at in plotted}
+    shown = {at: read_feature(labels[at], columns[labels[at]]) for at in plotted}
+    profiles = {
+        at: profile(as_tick_box(one) if one.label in ticks else one, response, seed) for at, one in shown.items()
+    }
     notes = list(ranking.notes)
     checks = "The search for leaks and near-duplicates"
     if len(rows) < columns.n_rows:
@@ -125,13 +138,38 @@ def _ranks(values: Floats) -> Floats:
     return np.asarray(pd.Series(values).rank(), dtype=np.float64)
 
 
-def _owed_to_outliers(columns: Columns, target: Floats, suspects: Positions, n_jobs: int | None) -> Positions:
-    """The suspects that are unrelated to the target's ranks, if one row holds much of its variance."""
-    values = target[np.newaxis]
-    if not len(suspects) or np.square(standardised(values, Moments.of(values))).max() < _HEAVY_ROW * len(target):
-        return suspects[:0]
-    labels, ranks = list(columns), Target(None, Column(_ranks(target)), "regression")
-    found = score(columns.pick(labels[at] for at in suspects), ranks, methods="dcor", n_jobs=n_jobs).methods["dcor"]
+def _monotone(feature: Feature, ranked_target: Feature) -> float:
+    if feature.levels is not None:
+        return 0.0
+    return abs(float(np.nan_to_num(summarise(ranked(feature), ranked_target).link().r[0])))
+
+
+def _has_heavy_row(feature: Feature) -> bool:
+    """Whether one row holds much of the variance of these numbers."""
+    if feature.levels is not None:
+        return False
+    values = feature.values[np.newaxis]
+    moments = Moments.of(values)
+    return bool(np.square(standardised(values, moments)).max() >= _HEAVY_ROW * moments.count[0])
+
+
+def _owed_to_outliers(columns: Columns, target: Target, suspects: Positions, n_jobs: int | None) -> Positions:
+    """The suspects that are unrelated to the target in ranks, if one row holds much of either's variance."""
+    if not len(suspects):
+        return suspects
+    labels, is_heavy = list(columns), _has_heavy_row(read_target(target))
+    read = ((at, read_feature(labels[at], columns[labels[at]])) for at in suspects.tolist())
+    ranks = {
+        at: Column(_ranks(one.values)) if one.levels is None else one.column
+        for at, one in read
+        if is_heavy or _has_heavy_row(one)
+    }
+    suspects = np.array(list(ranks), dtype=np.intp)
+    if not ranks:
+        return suspects
+    if not target.is_classes:
+        target = Target(None, Column(_ranks(target.values)), "regression")
+    found = score(Columns(ranks, columns.n_rows), target, methods="dcor", n_jobs=n_jobs).methods["dcor"]
     assert found.noise is not None
     return suspects[found.values <= found.noise]
 

@@ -12,6 +12,7 @@ from pandas_fe.columns import Columns, Floats, Label
 from pandas_fe.columns.measures import moments
 from pandas_fe.runtime.blas import single_threaded_blas
 from pandas_fe.runtime.threads import run_tasks
+from pandas_fe.stats.ranks import mean_ranks
 
 Correlate: TypeAlias = Callable[[Floats, Floats], Floats]
 
@@ -19,6 +20,8 @@ _BLOCK = 512
 _FEWEST_ROWS = 3  # any two points lie on a line
 _LEAST_COVER = 0.8  # of a column's values, the share that the column standing in for it must have too
 _ROUNDING = 1e-12
+_RANK_SLACK = 0.15  # skew and ties keep the ranks of true near-copies a little further apart
+_QUICK_ROWS = 2_000
 
 
 def correlated(data: Columns, limit: float) -> dict[Label, tuple[Label, float]]:
@@ -52,12 +55,12 @@ def correlated(data: Columns, limit: float) -> dict[Label, tuple[Label, float]]:
         stays = np.zeros(len(block), dtype=bool)
         has_near = np.abs(np.tril(within, -1)).max(axis=1) >= limit - _ROUNDING
         for at, label in enumerate(labels[start : start + _BLOCK]):
-            other, r = kept[partner[at]] if start else None, best[at]
+            other, r, theirs = kept[partner[at]] if start else None, best[at], values[partner[at]]
             if has_near[at]:
                 near = int(np.abs(within[at] * stays).argmax())
                 if stays[near] and abs(within[at, near]) > abs(r):
-                    other, r = labels[start + near], within[at, near]
-            if abs(r) >= limit - _ROUNDING:
+                    other, r, theirs = labels[start + near], within[at, near], block[near]
+            if abs(r) >= limit - _ROUNDING and _ranks_agree(block[at], theirs * np.sign(r), limit):
                 dropped[label] = other, float(np.clip(r, -1, 1))
             else:
                 stays[at] = True
@@ -66,6 +69,18 @@ def correlated(data: Columns, limit: float) -> dict[Label, tuple[Label, float]]:
                 values[to] = block[at]
         kept += [labels[start + at] for at in np.flatnonzero(stays)]
     return dropped
+
+
+def _ranks_agree(one: Floats, other: Floats, limit: float) -> bool:
+    """Whether most rows bear a correlation out. A shared sentinel such as 9999 is enough for Pearson's r."""
+    for step in dict.fromkeys([len(one) // _QUICK_ROWS + 1, 1]):  # a few rows settle nearly every true pair
+        pair = np.array([one[::step], other[::step]])
+        pair = pair[:, ~np.isnan(pair).any(axis=0)]
+        if pair.shape[1] >= _FEWEST_ROWS:
+            x, y = mean_ranks(pair) - (pair.shape[1] - 1) / 2
+            if x @ y > (limit - _RANK_SLACK) * np.sqrt((x @ x) * (y @ y)):
+                return True
+    return False
 
 
 def _closest(block: Floats, kept: Floats, correlate: Correlate, limit: float) -> tuple[NDArray[np.intp], Floats]:

@@ -7,6 +7,7 @@ import re
 import numpy as np
 
 from pandas_fe.columns import Column, Columns, Floats, Label
+from pandas_fe.columns.dates import holds_dates
 from pandas_fe.columns.labels import as_text
 from pandas_fe.columns.text import looks_like_id, parse_plain_numbers, refuse_numbers_as_text
 
@@ -38,7 +39,7 @@ def _has_own_levels(column: Column) -> bool:
 
 
 def _is_text_id(label: Label, column: Column) -> bool:
-    if not _has_own_levels(column):
+    if not _has_own_levels(column) or holds_dates(column):
         return False
     if not _ID_WORD.search(as_text(label)):
         numbers = parse_plain_numbers(column)

@@ -181,4 +181,4 @@ except ImportError as error:
 """
     count, message = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
     assert count == "1"
-    assert "pandas_fe[plot]" in message
+    assert "pip install matplotlib" in message
