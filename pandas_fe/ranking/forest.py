@@ -5,12 +5,15 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from numbers import Integral
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from pandas_fe.columns import Floats
 from pandas_fe.errors import require_choice, show_some
+from pandas_fe.ranking.features import Feature
 from pandas_fe.ranking.problem import FeatureSet, Positions, Problem
 from pandas_fe.ranking.scores import CHANCE, Scores, require_amount
 from pandas_fe.runtime.limits import require_dense_size
@@ -67,7 +70,7 @@ def _grown(problem: Problem, options: ForestOptions, *, held_out: bool) -> tuple
     key = options.n_estimators, n_draws, limits, held_out
     if key not in problem.shared:
         require_dense_size(2 * n_draws, target.n_levels, "Pool the rare classes, or lower the forest's max_samples.")
-        values = target.values[np.newaxis]
+        values = _unspelled(target)[np.newaxis]
         values = standardised(values, Moments.of(values)) if target.levels is None else values
         groups = problem.units.astype(np.int32)
         forest = Forest(
@@ -106,6 +109,14 @@ def _count_or_share(option: str, value: float, whole: int) -> int:
     return max(int(value * whole), 1)
 
 
+def _unspelled(feature: Feature) -> NDArray[Any]:
+    """Two equally common levels are numbered by spelling, for signs. Ties in a tree must not follow that."""
+    values = feature.values
+    if feature.n_levels != 2 or np.count_nonzero(values == 0) != np.count_nonzero(values == 1):
+        return values
+    return np.where(values < 0, values, values ^ values[feature.present().argmax()])
+
+
 def _binned(data: FeatureSet) -> Bins:
     bins = np.empty((len(data.features), data.n_rows), dtype=np.uint8)
 
@@ -114,5 +125,5 @@ def _binned(data: FeatureSet) -> Bins:
 
     data.scan("binning", fill, np.flatnonzero(data.n_levels == 0))
     for at in np.flatnonzero(data.n_levels):
-        bins[at] = bin_levels(data.features[at].values)
+        bins[at] = bin_levels(_unspelled(data.features[at]))
     return bins

@@ -83,12 +83,18 @@ def test_levels_get_the_correlation_ratio_and_cramers_v():
 
 @pytest.mark.parametrize("target", ["label", "color", "price"])
 def test_spelling_and_order_of_levels_do_not_matter(target):
-    table = mixed_table().assign(side=["left", "right"] * 60)
+    table = mixed_table().assign(side=["left", "right", "right"] * 40)
     respelled = table.copy()
     for label in ["color", "tree", "label", "side"]:
         levels = sorted(table[label].dropna().unique())
         respelled[label] = table[label].map(dict(zip(levels, "zyx", strict=False))).astype("category")
     pd.testing.assert_frame_equal(by_every_method(respelled, target), by_every_method(table, target), check_exact=True)
+
+
+@pytest.mark.parametrize("target", ["label", "color", "price", "side"])
+def test_spelling_decides_only_the_sign_of_equally_common_levels(target):
+    one, other = (by_every_method(mixed_table().assign(side=pair * 60), target) for pair in (["l", "r"], ["r", "l"]))
+    pd.testing.assert_frame_equal(one.abs(), other.abs(), rtol=1e-9)
 
 
 @pytest.mark.parametrize("family", FAMILIES[1:])
@@ -209,7 +215,7 @@ def test_tiny_tables(y):
         ({}, {"groups": {"g": ["a"], "h": ["a", "b"]}}, "is in groups 'g' and 'h'"),
         ({}, {"groups": {"a": ["b"]}}, "name of a column outside it"),
         ({}, {"groups": ["a", "b"]}, "a dict from name to columns"),
-        ({}, {"bootstrap": True}, "bootstrap=True is out of range"),
+        ({}, {"bootstrap": True}, "bootstrap=True is not allowed"),
         ({}, {"n_jobs": 0}, "n_jobs=0"),
         ({}, {"random_state": "x"}, "random_state='x'"),
     ],

@@ -146,7 +146,7 @@ def test_linear_p_values_are_partial_f_tests():
     ranking = table.fe.rank_features("price", methods="linear", p_values=True)
     np.testing.assert_allclose(ranking["linear_p"][expected.index], expected, rtol=1e-6)
     doubled = table.assign(again=2 * table["a"]).fe.rank_features("price", methods="linear", p_values=True)
-    assert set(doubled.index[doubled["linear_p"].isna()]) == {"a", "again"}
+    np.testing.assert_allclose(doubled["linear_p"][["a", "again"]], expected["a"], rtol=1e-6)
 
 
 @pytest.mark.parametrize("classes", [False, True])

@@ -145,6 +145,6 @@ def test_ames():
 
 def test_without_noise_levels_nothing_is_claimed(rng):
     table = pd.DataFrame(rng.normal(size=(50, 3)), columns=["a", "b", "y"])
-    report = table.fe.report("y", methods=lambda x, y: x.cov(y))
+    report = table.fe.report("y", methods=lambda x, y: abs(x.cov(y)))
     assert set(report.ranking["verdict"]) == {"untested"}
     assert "no noise level" in report.to_html()
