@@ -53,6 +53,7 @@ def correlated(data: Columns, limit: float) -> dict[Label, tuple[Label, float]]:
             partner, best = _closest(block, values[: len(kept)], correlate, limit)
             within = correlate(block, block)
         stays = np.zeros(len(block), dtype=bool)
+        is_even = _are_even(block)
         has_near = np.abs(np.tril(within, -1)).max(axis=1) >= limit - _ROUNDING
         for at, label in enumerate(labels[start : start + _BLOCK]):
             other, r, theirs = kept[partner[at]] if start else None, best[at], values[partner[at]]
@@ -60,7 +61,7 @@ def correlated(data: Columns, limit: float) -> dict[Label, tuple[Label, float]]:
                 near = int(np.abs(within[at] * stays).argmax())
                 if stays[near] and abs(within[at, near]) > abs(r):
                     other, r, theirs = labels[start + near], within[at, near], block[near]
-            if abs(r) >= limit - _ROUNDING and _ranks_agree(block[at], theirs * np.sign(r), limit):
+            if abs(r) >= limit - _ROUNDING and (is_even[at] or _ranks_agree(block[at], theirs * np.sign(r), limit)):
                 dropped[label] = other, float(np.clip(r, -1, 1))
             else:
                 stays[at] = True
@@ -69,6 +70,12 @@ def correlated(data: Columns, limit: float) -> dict[Label, tuple[Label, float]]:
                 values[to] = block[at]
         kept += [labels[start + at] for at in np.flatnonzero(stays)]
     return dropped
+
+
+def _are_even(scores: Floats) -> NDArray[np.bool_]:
+    """Which rows have a share of their values past a deviation on both sides, as a sentinel would not allow."""
+    some = scores[:, :: scores.shape[1] // _QUICK_ROWS + 1]
+    return np.asarray(np.minimum((some > 1.1).mean(axis=1), (some < -1.1).mean(axis=1)) >= 0.05)
 
 
 def _ranks_agree(one: Floats, other: Floats, limit: float) -> bool:
