@@ -217,7 +217,7 @@ def _offset(label: Label, example: str, ending: str) -> dt.timedelta | None:
 
 def _refuse(label: Label, value: object) -> NoReturn:
     if _is_local_style(value) and _EITHER_ORDER.match(str(value).strip()):
-        problem = "whose day and month could be in either order. Convert it with pd.to_datetime(..., format=...)"
+        problem = "in a style that has day and month in either order. Convert it with pd.to_datetime(..., format=...)"
     elif isinstance(value, str):
         problem = (
             "which is not a date written as 2024-01-31 or 2024-01-31 09:30. Convert the column with "
