@@ -9,6 +9,7 @@ import pandas as pd
 
 from pandas_fe.columns.column import Floats
 from pandas_fe.columns.dtypes import object_array
+from pandas_fe.columns.frames import shared_matrix
 from pandas_fe.columns.labels import Label, label_index
 from pandas_fe.columns.measures import moments
 from pandas_fe.columns.table import Columns
@@ -17,6 +18,7 @@ from pandas_fe.stats.rounding import clear_residue
 from pandas_fe.stats.scatter import Scatter, Variables, project
 
 _MOST_STACKED_ROWS = 5_000
+_MOST_COPIED_CELLS = 100_000
 _SQUARABLE = (1e-120, 1e120)
 _LARGEST_EXACT_INTEGER = 2.0**53
 
@@ -32,14 +34,16 @@ def require_columns(data: Columns) -> None:
 
 
 def variables(data: Columns) -> Variables:
-    """The columns as numbers, gaps and infinities included."""
+    """The columns as numbers, gaps and infinities included. They must not be written to."""
+    if len(data) * data.n_rows > _MOST_COPIED_CELLS and (matrix := shared_matrix(data)) is not None:
+        return matrix  # type: ignore[no-any-return]
     if data.n_rows <= _MOST_STACKED_ROWS:
         return data.matrix()
     return data.each(lambda label, column: column.numbers(label))
 
 
 def checked_matrix(data: Columns) -> Floats:
-    """The columns as a new (columns x rows) matrix. Names one with a gap, an infinity or a number too large."""
+    """The columns as a read-only (columns x rows) matrix. Names one with a gap, an infinity or a number too large."""
     matrix = np.asarray(variables(data))
     if not -_SQUARABLE[1] < matrix.min(initial=0) <= matrix.max(initial=0) < _SQUARABLE[1]:
         require_squarable(data)

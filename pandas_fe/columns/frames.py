@@ -59,18 +59,17 @@ class _FrameColumn(Column):
     def _load(self) -> Array:
         return self.reader.fetch(self.position)
 
-    def matrix_with(self, columns: Sequence[Any]) -> Array | None:
+    def run_with(self, columns: Sequence[Any]) -> pd.DataFrame | None:
+        """`columns`, which begin with this one, as a slice of the frame, if they are neighbours of type float64."""
         reader, start, stop = self.reader, self.position, self.position + len(columns)
-        if (
-            len(columns) < _FEWEST_SLICED
-            or self.dtype is not FLOAT
-            or reader.dtypes[start:stop] != [FLOAT] * len(columns)
-        ):
-            return None
         positions = [column.position for column in columns if type(column) is _FrameColumn and column.reader is reader]
-        if positions != list(range(start, stop)):
+        if positions != list(range(start, stop)) or any(dtype is not FLOAT for dtype in reader.dtypes[start:stop]):
             return None
-        return np.ascontiguousarray(reader.frame.iloc[:, start:stop].to_numpy().T)
+        return reader.frame.iloc[:, start:stop]
+
+    def matrix_with(self, columns: Sequence[Any]) -> Array | None:
+        run = self.run_with(columns) if len(columns) >= _FEWEST_SLICED else None
+        return None if run is None else np.ascontiguousarray(run.to_numpy().T)
 
 
 def from_frame(frame: pd.DataFrame) -> Columns:
@@ -156,3 +155,18 @@ def _block(columns: list[Column], index: pd.Index) -> pd.DataFrame:
     elif matrix is None or (isinstance(first, MatrixRow) and len(matrix) < len(first.matrix)):
         matrix = np.array([column.values for column in columns], dtype=first.dtype)
     return pd.DataFrame(matrix.T, index=index, dtype=matrix.dtype, copy=False)
+
+
+def shared_matrix(data: Columns) -> Array | None:
+    """The columns as the (columns x rows) float matrix that they already lie in, if they do. Never a copy."""
+    columns = list(data.values())
+    first = columns[0]
+    if any(column.dtype is not FLOAT for column in columns):
+        return None
+    if not isinstance(first, _FrameColumn):
+        return first.matrix_with(columns)
+    run = first.run_with(columns)
+    # One row tells whether pandas holds them in one block.
+    if run is None or not np.may_share_memory(run.iloc[:1].to_numpy(), first.values):
+        return None
+    return run.to_numpy().T

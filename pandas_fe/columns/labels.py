@@ -41,7 +41,7 @@ def require_distinct(labels: Collection[Label], way_out: str) -> None:
 
 def require_labels(wanted: Iterable[Label], available: Collection[Label]) -> None:
     """Name the wanted columns that are absent."""
-    absent = [label for label in wanted if not isinstance(label, Hashable) or label not in available]
+    absent = [label for label in wanted if label.__hash__ is None or label not in available]
     if absent:
         subject = f"column {show(absent[0])} is" if len(absent) == 1 else f"columns {show_some(absent)} are"
         advice = separator_advice(next(iter(available))) if len(available) == 1 else ""

@@ -63,7 +63,8 @@ def iterate(
     """
     width = _block_size(count)
     rough_values, rough = sketch or (np.empty(0), np.empty((0, size)))
-    basis, images = np.empty((2, _MOST_BLOCKS * width, size))
+    n_blocks = _MOST_BLOCKS // 2 if sketch else _MOST_BLOCKS  # with a sketch, few passes are needed
+    basis, images = np.empty((2, n_blocks * width, size))
     used, reduced = 0, np.zeros((len(basis), len(basis)))
     # The random part finds what the sketch has missed.
     block = np.random.default_rng(0).uniform(-1, 1, (width, size)) * (_RANDOM_PART / np.sqrt(size))

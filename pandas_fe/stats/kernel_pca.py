@@ -40,11 +40,12 @@ def exact(kernel: Kernel, data: Floats, count: int) -> KernelComponents:
         basis = Basis(kernel, data)
     size, count = basis.size, min(count, basis.size - 1)
     if suits_iteration(size, count):
-        triangle = Triangle(basis)
-        means = triangle.means
-        noise = _noise(kernel, means)
         with single_threaded_blas():  # idle BLAS threads spin, which would slow the triangle's
+            # Before the triangle, so that their memory does not add up.
             sketch = _sketch(kernel, data) if size >= _LEAST_SKETCHED_ROWS else None
+            triangle = Triangle(basis)
+            means = triangle.means
+            noise = _noise(kernel, means)
             values, vectors, images = iterate(
                 lambda rows: _centred(triangle.times(_centred(rows))), size, count, noise, sketch
             )
@@ -90,9 +91,15 @@ def with_landmarks(kernel: Kernel, data: Floats, count: int, n_landmarks: int, s
 
 def _sketch(kernel: Kernel, data: Floats) -> Eigenpairs:
     """Rough eigenpairs of the centred kernel matrix, from a few landmarks."""
-    basis = Basis(kernel, data[:, np.random.default_rng(0).choice(data.shape[1], _SKETCH_LANDMARKS, replace=False)])
-    weights, signs = _features(_whole(basis)[0], 1)
-    features = _centred(basis.weigh(weights, data))
+    rows = np.random.default_rng(0).choice(data.shape[1], _SKETCH_LANDMARKS, replace=False)
+    with np.errstate(all="ignore"):
+        basis = Basis(kernel, data[:, rows])
+    matrix, means = _whole(basis)
+    require_bounded(kernel, means)
+    weights, signs = _features(matrix, 1)
+    features = basis.weigh(weights, data)
+    require_bounded(kernel, features)
+    features = _centred(features)
     values, mixes = _rotate(features @ features.T, signs)
     kept = values > 1e-3 * values.max(initial=0)
     return values[kept], (mixes[kept] / np.sqrt(values[kept])[:, np.newaxis]) @ features

@@ -14,6 +14,8 @@ from pandas_fe.stats.moments import Floats
 KernelName: TypeAlias = Literal["rbf", "poly", "sigmoid", "linear", "cosine"]
 
 _TILE = 320
+_LEAST_FRUGAL_POINTS = 8_000
+_MOST_FRUGAL_VARIABLES = 64
 # Squared distances from dot products lose digits in proportion to the squared lengths.
 _LONGEST_SQUARE = 1e5
 # exp is many times slower where it underflows, and so is arithmetic on what it then gives.
@@ -113,13 +115,20 @@ class Triangle:
     def __init__(self, basis: Basis) -> None:
         self.size, spans = basis.size, _spans(basis.size, _TILE)
         self._places = [(rows, columns) for at, rows in enumerate(spans) for columns in spans[: at + 1]]
-        self._store = np.empty((len(self._places), _TILE**2))
+        # The triangle alone is just over half the matrix. Making the tiles beside its diagonal afresh each time
+        # brings a large one under half, and costs little where the variables are few.
+        frugal = basis.size >= _LEAST_FRUGAL_POINTS and len(basis.points) <= _MOST_FRUGAL_VARIABLES
+        held = [
+            at
+            for at, (rows, columns) in enumerate(self._places)
+            if not frugal or (rows.start > columns.stop and rows.stop - rows.start == _TILE)
+        ]
+        self._basis, self._store = basis, dict(zip(held, np.empty((len(held), _TILE**2)), strict=True))
 
         def fill(shares: Iterator[slice]) -> Floats:
             sums, ones = np.zeros(self.size), np.ones(_TILE)
             with np.errstate(all="ignore"):  # callers look at the means
-                for rows, columns, tile in self._tiles(shares):
-                    basis.tile(basis.points[:, rows], columns, tile)
+                for rows, columns, tile in self._tiles(shares, first=True):
                     sums[rows] += tile @ ones[: tile.shape[1]]
                     if rows != columns:
                         sums[columns] += ones[: len(tile)] @ tile
@@ -128,11 +137,16 @@ class Triangle:
         with np.errstate(all="ignore"):
             self.means: Floats = np.sum(share_out(fill, len(self._places), 1), axis=0) / self.size
 
-    def _tiles(self, shares: Iterator[slice]) -> Iterator[tuple[slice, slice, Floats]]:
+    def _tiles(self, shares: Iterator[slice], *, first: bool = False) -> Iterator[tuple[slice, slice, Floats]]:
+        spare = np.empty(_TILE**2)
         for share in shares:
             rows, columns = self._places[share.start]
             height, width = rows.stop - rows.start, columns.stop - columns.start
-            yield rows, columns, self._store[share.start, : height * width].reshape(height, width)
+            space = self._store.get(share.start, spare)
+            tile = space[: height * width].reshape(height, width)
+            if first or space is spare:
+                self._basis.tile(self._basis.points[:, rows], columns, tile)
+            yield rows, columns, tile
 
     def times(self, vectors: Floats) -> Floats:
         """`vectors @ matrix`."""

@@ -18,6 +18,7 @@ Variables: TypeAlias = Floats | list[Floats]
 _BLOCK_CELLS = 1 << 18
 _LEAST_BLOCK_ROWS = 2_048
 _ORIGIN_ROWS = 31
+_LEAST_UNSHIFTED_ROWS = 20_000
 _MOST_THREADED_VARIABLES = 256  # above this BLAS's own threads do as well, with one sum in memory
 
 
@@ -27,20 +28,39 @@ def _block_rows(variables: Variables) -> int:
 
 def _shifted(variables: Variables, rows: slice, origin: Floats) -> Floats:
     if isinstance(variables, np.ndarray):
-        return variables[:, rows] - origin[:, np.newaxis]
+        return variables[:, rows] - origin[:, np.newaxis] if origin.any() else variables[:, rows]
     block = np.concatenate([values[rows] for values in variables]).reshape(len(variables), -1)
-    block -= origin[:, np.newaxis]
+    if origin.any():
+        block -= origin[:, np.newaxis]
     return block
+
+
+def _sample(variables: Variables) -> Floats:
+    """A few evenly spaced rows, each variable sorted."""
+    spaced = slice(None, None, len(variables[0]) // _ORIGIN_ROWS + 1)
+    return np.sort(_shifted(variables, spaced, np.zeros(len(variables))), axis=1)
+
+
+def _origin(sample: Floats, centre: Floats) -> Floats:
+    """`centre`; or zeros, which spare a pass, if 0 is within every spread of it, so that no digits are lost."""
+    eighth = sample.shape[1] // 8
+    with np.errstate(all="ignore"):
+        near = (np.abs(centre) < sample[:, -1 - eighth] - sample[:, eighth]).all()
+    return np.zeros_like(centre) if near else centre
 
 
 def project(variables: Variables, centre: Floats, axes: Floats) -> Floats:
     """`axes @ (variables - centre)`. Centring comes first, so that large offsets cost no digits."""
     out = np.empty((len(axes), len(variables[0])))
+    origin = _origin(_sample(variables), centre) if out.shape[1] > _LEAST_UNSHIFTED_ROWS else centre
+    offsets = (axes @ (centre - origin))[:, np.newaxis]
 
     def fill(blocks: Iterator[slice]) -> None:
         with np.errstate(all="ignore"):  # callers look at the result
             for rows in blocks:
-                np.matmul(axes, _shifted(variables, rows, centre), out=out[:, rows])
+                np.matmul(axes, _shifted(variables, rows, origin), out=out[:, rows])
+                if origin is not centre:
+                    out[:, rows] -= offsets
 
     share_out(fill, out.shape[1], _block_rows(variables))
     return out
@@ -67,7 +87,7 @@ class Scatter:
                 return _of_many_rows(variables)
             # Starting from one of the rows makes a constant's deviations exactly 0.
             first = np.asarray(variables)[:, 0]
-            deviations = _shifted(variables, slice(None), first)
+            deviations = variables - first[:, np.newaxis]
             shift = deviations.mean(axis=1)
             deviations -= shift[:, np.newaxis]
             return Scatter(count, first + shift, deviations)
@@ -122,8 +142,10 @@ def _add(parts: Sequence[Scatter], factor: Floats) -> Floats:
 def _of_many_rows(variables: Variables) -> Scatter:
     # One pass around a point near the mean is as accurate as two. A median is exact for a constant.
     n_variables, count = len(variables), len(variables[0])
-    sample = _shifted(variables, slice(None, None, count // _ORIGIN_ROWS + 1), np.zeros(n_variables))
-    origin = np.sort(sample, axis=1)[:, sample.shape[1] // 2]
+    sample = _sample(variables)
+    origin = sample[:, sample.shape[1] // 2]
+    if count > _LEAST_UNSHIFTED_ROWS:
+        origin = _origin(sample, origin)
 
     def add_up(blocks: Iterator[slice]) -> tuple[Floats, Floats]:
         sums, products = np.zeros(n_variables), np.zeros((n_variables, n_variables))

@@ -113,6 +113,7 @@ class Kpca(Step[KernelProjection]):
         kernel = Kernel(self.kernel, float(self.gamma or 1 / len(data)), int(self.degree), float(self.coef0))
         points = components.checked_matrix(data)
         if n_landmarks == data.n_rows:
+            points = points.copy()  # the state keeps them, and they may be the frame's own memory
             found = kernel_pca.exact(kernel, points, count)
         else:
             found = kernel_pca.with_landmarks(kernel, points, count, n_landmarks, self.random_state)

@@ -181,3 +181,20 @@ def test_the_inverse_of_a_full_linear_kernel_is_the_input():
 def test_refusals(frame, options, message):
     with pytest.raises(FeatureError, match=message):
         frame.fe.kpca(**options)
+
+
+def test_the_recipe_does_not_share_memory_with_a_large_frame():
+    values = np.random.default_rng(0).normal(size=(1_100, 100))
+    frame = pd.DataFrame(values.T, copy=False)
+    recipe, row = frame.fe.kpca(2).fe.recipe, frame.head(1).copy()
+    before = recipe.transform(row)
+    recipe = frame.fe.kpca(2).fe.recipe
+    values[:] = 0
+    np.testing.assert_array_equal(recipe.transform(row), before)
+
+
+def test_remaking_some_tiles_changes_nothing(monkeypatch):
+    frame = table(1_500)
+    held = frame.fe.kpca(3)
+    monkeypatch.setattr("pandas_fe.stats.kernels._LEAST_FRUGAL_POINTS", 1_000)
+    np.testing.assert_array_equal(frame.fe.kpca(3), held)

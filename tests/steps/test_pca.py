@@ -170,3 +170,12 @@ def test_projections_name_a_bad_value(verb, n_rows, value, message):
 def test_refusals(frame, count, message):
     with pytest.raises(FeatureError, match=message):
         frame.fe.pca(count)
+
+
+@pytest.mark.parametrize("offset", [0.3, 1e6])
+def test_a_long_table_equals_scikit_learn_whether_or_not_it_needs_centring(offset):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(30_000, 6)) @ rng.normal(size=(6, 6)) + offset)
+    out = frame.fe.pca()
+    np.testing.assert_allclose(out, PCA(svd_solver="full").fit_transform(frame), atol=1e-7)
+    np.testing.assert_allclose(out.fe.inverse_transform(), frame, rtol=1e-9, atol=1e-12)
