@@ -62,7 +62,7 @@ class Snapshot:
         """For short columns, comparing every value at once is quicker than looking at each column's buffer."""
         try:
             return len(frame) <= _SHORT and frame.equals(self.frame)
-        except (TypeError, ValueError):  # cells that are arrays
+        except (TypeError, ValueError, AttributeError):  # pandas cannot compare array cells, or sparse int8
             return False
 
     @cached_property

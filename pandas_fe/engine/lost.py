@@ -43,8 +43,8 @@ class _Trace:
     @cached_property
     def telling(self) -> Floats:
         """0.5 or 7 could be in any table; 0.5773502691896258 could not."""
-        with np.errstate(over="ignore"):
-            return self.novel[self.novel != np.round(self.novel, 7)]  # type: ignore[no-any-return]
+        fractions = self.novel[self.novel != np.rint(self.novel)]  # rounding to decimals moves large whole numbers
+        return fractions[fractions != np.round(fractions, 7)]  # type: ignore[no-any-return]
 
     def matches(self, n_rows: int, spaced: Floats, ordered: Floats) -> bool:
         """Whether a column is this output, given its evenly spaced rows and a sorted random sample."""

@@ -13,7 +13,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from pandas_fe.columns import Column, Columns, Label, Target
 from pandas_fe.columns.frames import from_frame, to_frame
-from pandas_fe.columns.labels import Header, as_text, label_index, suggestion
+from pandas_fe.columns.labels import Header, label_index, suggestion
 from pandas_fe.columns.sparse import for_model
 from pandas_fe.columns.target import Declared, is_values, resolve_target
 from pandas_fe.engine import attrs
@@ -184,7 +184,7 @@ def _score_fold(
 def _model_input(features: Columns) -> pd.DataFrame:
     frame = to_frame(for_model(features), pd.RangeIndex(features.n_rows), Header())
     mixed = len({type(label) for label in features}) > 1  # scikit-learn refuses labels of mixed types
-    return frame.set_axis([as_text(label) for label in features], axis=1) if mixed else frame
+    return frame.set_axis([repr(label) for label in features], axis=1) if mixed else frame
 
 
 def _plain(column: Column) -> Values:

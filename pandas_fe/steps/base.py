@@ -16,6 +16,7 @@ import pandas as pd
 
 from pandas_fe.columns import Column, Columns, Kind, Label, Labels, Mask, Target
 from pandas_fe.columns.labels import as_labels
+from pandas_fe.columns.leftovers import warn_of_saved_index
 from pandas_fe.columns.levels import Levels
 from pandas_fe.columns.target import Declared
 from pandas_fe.columns.text import refuse_numbers_as_text
@@ -62,6 +63,7 @@ class Offer:
         """
         for label in self.of_kind("category"):
             refuse_numbers_as_text(label, self.table[label], "give it the category dtype, or list the columns")
+        warn_of_saved_index(self.features)
         if flags:
             return self.of_kind("number", "bool")
         return [label for label in self.of_kind("number") if label not in self.indicators]

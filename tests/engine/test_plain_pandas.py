@@ -262,3 +262,10 @@ def test_output_that_lost_its_state_is_not_scaled_again():
 def test_one_shared_value_is_no_sign_of_lost_state():
     pd.DataFrame({"x": [1, 2, 3, 4]}).fe.scale(method="minmax")
     assert len(pd.DataFrame({"x": [1 / 3, 5, 6]}).fe.scale().fe.recipe.transform({"x": 1})) == 1
+
+
+def test_raw_text_is_not_taken_for_lost_output_whatever_its_hash():
+    for at in range(60):
+        table = pd.DataFrame({f"text {at}": [f"level {at}"] * 3 + ["b", None]})
+        table.fe.impute()
+        assert [step.kind for step in table.fe.impute().fe.recipe] == ["impute"]

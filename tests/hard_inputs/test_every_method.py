@@ -44,7 +44,7 @@ RESCALED = {
 }
 RELABELLED = {
     "tuple labels": lambda t: t.set_axis(pd.MultiIndex.from_product([["a", "b"], ["p", "q", "r"]]), axis=1),
-    "mixed labels": lambda t: t.set_axis(pd.Index([1, "one", ("a", 2), 2.5, 0, 7], dtype=object), axis=1),
+    "mixed labels": lambda t: t.set_axis(pd.Index([1, "1", ("a", 2), 2.5, 0, 7], dtype=object), axis=1),
 }
 TABLES = {
     "ordinary": lambda table: table,

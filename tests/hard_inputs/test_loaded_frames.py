@@ -154,7 +154,7 @@ def test_prepare_drops_a_saved_index(use, n_rows):
     pd.testing.assert_frame_equal(USES[use](read(text(table, index=True))), USES[use](table))
 
 
-@pytest.mark.parametrize("use", ["rank_features", "report"])
+@pytest.mark.parametrize("use", ["chain", "rank_features", "report"])
 def test_a_saved_index_is_pointed_out(use):
     assert "index_col=0" in messages(lambda: USES[use](read(text(index=True))))
 
