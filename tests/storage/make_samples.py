@@ -18,7 +18,7 @@ SAMPLES = Path(__file__).with_name("samples")
 
 def new_rows(recipe):
     """The committed input, in the columns that the recipe was fitted on."""
-    table = pd.read_csv(SAMPLES / "input.csv", parse_dates=["when"], float_precision="round_trip")
+    table = pd.read_csv(SAMPLES / "input.csv", parse_dates=["when"])
     table["size"] = pd.Categorical(table["size"], ["S", "M", "L"], ordered=True)
     return table[list(recipe.chain_.inputs)]
 
