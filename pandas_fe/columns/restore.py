@@ -19,6 +19,8 @@ def restore(column: Column, dtype: Dtype) -> Column:
     kind = kind_of_dtype(dtype)
     if kind in ("number", "bool") and (column.kind in ("number", "bool") or column.missing().all()):
         return _restore_numbers(column, dtype)
+    if isinstance(dtype, pd.ArrowDtype) and dtype.name.startswith("decimal") and column.dtype.kind == "f":
+        return _restore_decimals(column, dtype)
     if dtype == OBJECT:
         return Column(np.asarray(column.series().astype(object)))
     if column.kind == "other":
@@ -55,6 +57,14 @@ def _restore_numbers(column: Column, dtype: Dtype) -> Column:
     if len(whole) and not limits.min <= int(whole.min()) <= int(whole.max()) <= limits.max:
         return column
     return _cast(whole.astype(limits.dtype), gaps, dtype)
+
+
+def _restore_decimals(column: Column, dtype: Dtype) -> Column:
+    numbers, arrow = column.numbers(None), dtype.pyarrow_dtype
+    units = np.nan_to_num(numbers * 10.0**arrow.scale, nan=0.0, posinf=np.inf, neginf=-np.inf)
+    if not _nearly(units, np.rint(units)) or np.abs(units).max(initial=0) >= 10.0**arrow.precision - 1:
+        return column
+    return Column(unwrap(pd.Series(numbers.round(arrow.scale), dtype="double[pyarrow]").astype(dtype)))
 
 
 def _nearly(numbers: Floats, exact: Floats) -> bool:

@@ -1,8 +1,10 @@
 import subprocess
 import sys
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from pandas.testing import assert_frame_equal
 from sklearn.cluster import KMeans
@@ -122,3 +124,9 @@ def test_nothing_is_inverted_twice_but_two_recipes_invert_in_turn():
         first.fe.recipe.inverse_transform(first.fe.inverse_transform())
     second = first.fe.reset().fe.scale(method="minmax")
     assert_frame_equal(first.fe.recipe.inverse_transform(second.fe.inverse_transform()), raw)
+
+
+def test_arrow_decimals_come_back_as_decimals():
+    money = pd.array([Decimal("1.10"), None, Decimal("250.35")], pd.ArrowDtype(pa.decimal128(6, 2)))
+    table = pd.DataFrame({"money": money})
+    assert_frame_equal(table.fe.impute(indicator=True).fe.scale().fe.inverse_transform(), table)

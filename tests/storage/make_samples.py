@@ -48,6 +48,8 @@ if __name__ == "__main__":
     folder.mkdir(parents=True, exist_ok=True)
     if not (SAMPLES / "input.csv").exists():
         mixed_table(6, seed=1).to_csv(SAMPLES / "input.csv", index=False)
-    for case in all_cases():
-        if not (path := folder / f"{case.name}.fe").exists():
-            save_with_results(case.run(case.table()).fe.recipe, path)
+    chains = {case.name: case.run(case.table()) for case in all_cases()}
+    chains["plain-pandas"] = mixed_table().fe.impute()[["count", "a"]].astype({"count": "category"}).fe.one_hot()
+    for name, out in chains.items():
+        if not (path := folder / f"{name}.fe").exists():
+            save_with_results(out.fe.recipe, path)
