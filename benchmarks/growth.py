@@ -48,9 +48,7 @@ def growth():
             calls = [lambda table=table, run=run: run(table) for table in (make(*shape) for shape in shapes)]
             seconds = [min(timed(call)[1] for _ in range(2)) for call in calls]
             memory = [peak_memory(call) for call in calls]
-            print(
-                f"{name}, {shapes[0]} to {shapes[1]}: time x{seconds[1] / seconds[0]:.1f}, memory x{memory[1] / memory[0]:.1f}"
-            )
+            print(f"{name}, {sizes}: time x{seconds[1] / seconds[0]:.1f}, memory x{memory[1] / memory[0]:.1f}")
 
 
 def long_ranking():
@@ -64,9 +62,8 @@ def long_ranking():
     threading.Thread(target=watch, daemon=True).start()
     seconds = timed(lambda: frame.fe.rank_features("y"))[1]
     done.set()
-    print(
-        f"Default ranking, 1,000,000 x 50: {seconds:.0f} s; {(max(sizes) - sizes[0]) / 1e6:.0f} MB resident beyond the frame's {frame.memory_usage().sum() / 1e6:.0f} MB"
-    )
+    extra, own = (max(sizes) - sizes[0]) / 1e6, frame.memory_usage().sum() / 1e6
+    print(f"Default ranking, 1,000,000 x 50: {seconds:.0f} s; {extra:.0f} MB resident beyond the frame's {own:.0f} MB")
     signal.signal(signal.SIGINT, signal.default_int_handler)
     for delay in (seconds * 0.1, seconds * 0.6):
         threading.Timer(delay, os.kill, (os.getpid(), signal.SIGINT)).start()

@@ -77,7 +77,7 @@ def test_replay_gives_the_training_output(case, recipe):
     if case.cross_fitted:
         assert replayed.dtypes.equals(out.dtypes)
     else:
-        assert_frame_equal(replayed.loc[out.index], out, rtol=1e-9, atol=1e-9, check_index_type=False)
+        assert_frame_equal(replayed[replayed.index.isin(out.index)], out, rtol=1e-9, atol=1e-9, check_index_type=False)
 
 
 def test_replay_in_chunks_equals_replay_whole(case, recipe):
