@@ -48,6 +48,7 @@ def growth():
             calls = [lambda table=table, run=run: run(table) for table in (make(*shape) for shape in shapes)]
             seconds = [min(timed(call)[1] for _ in range(2)) for call in calls]
             memory = [peak_memory(call) for call in calls]
+            sizes = " to ".join(f"{rows:,} x {columns:,}" for rows, columns in shapes)
             print(f"{name}, {sizes}: time x{seconds[1] / seconds[0]:.1f}, memory x{memory[1] / memory[0]:.1f}")
 
 
