@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import load_wine, make_circles, make_moons, make_regression
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from pandas_fe import fe
 
@@ -77,7 +79,8 @@ figure, axes = panels(2, 2)
 for (left, right), (name, (points, side)) in zip(axes, shapes.items(), strict=True):
     table = fe(pd.DataFrame(points, columns=["x", "y"]).assign(side=side)).target("side")
     for ax, method, out in [(left, "PCA", table.fe.pca()), (right, "kernel PCA", table.fe.kpca(gamma=15))]:
-        out.fe.plot.projection(model=LogisticRegression(C=100), ax=ax).set_title(f"{name}, {method}", loc="left")
+        model = make_pipeline(StandardScaler(), LogisticRegression())
+        out.fe.plot.projection(model=model, ax=ax).set_title(f"{name}, {method}", loc="left")
 figure.savefig(folder / "kernel_pca.png")
 
 # %% [markdown]

@@ -135,7 +135,7 @@ def _hashes(column: Column) -> Hashes:
         return _number_hashes(column.numbers(None))
     if column.dtype.kind in "mM" and not isinstance(column.dtype, pd.ArrowDtype):
         stamps = pd.DatetimeIndex(column.values) if column.dtype.kind == "M" else pd.TimedeltaIndex(column.values)
-        ticks = stamps.to_numpy(f"{column.dtype.kind}8[us]").view(np.int64)
+        ticks = stamps.as_unit("us").to_numpy(f"{column.dtype.kind}8[us]").view(np.int64)
         zone = np.uint64(digest(getattr(stamps, "tz", None)))  # the same instant elsewhere has other date parts
         return np.where(column.missing(), np.uint64(0), pd.util.hash_array(ticks) ^ zone)
     codes, levels = column.coded()

@@ -28,7 +28,8 @@ def digest(level: object) -> int:
 
 def epoch_seconds(column: Column) -> Floats:
     """A datetime column as whole seconds from 1970, in UTC if it has a zone."""
-    stamps = pd.DatetimeIndex(column.values).to_numpy("datetime64[s]")
+    # pandas changes the unit, since NumPy overflows on the earliest timestamps.
+    stamps = pd.DatetimeIndex(column.values).as_unit("s").to_numpy("datetime64[s]")
     return np.where(np.isnat(stamps), np.nan, stamps.view(np.int64))
 
 

@@ -20,6 +20,16 @@ def _l1_options() -> dict[str, Any]:
     return {"penalty": "l1"} if LogisticRegression().get_params().get("penalty") == "l2" else {"l1_ratio": 1.0}
 
 
+@cache
+def _takes_alpha() -> bool:
+    return "alpha" in LogisticRegression().get_params()
+
+
+def strength_option(c: float) -> dict[str, float]:
+    """The option that sets this C. scikit-learn 1.10 replaced it by its inverse, `alpha`."""
+    return {"alpha": 1 / c} if _takes_alpha() else {"C": c}
+
+
 def fit_l1(x: Floats, y: Floats, n_classes: int, c: float) -> tuple[Floats, Floats]:
     """Weights and intercepts. Call it on one thread: liblinear's random state belongs to the process."""
     x = np.ascontiguousarray(x)
@@ -28,13 +38,14 @@ def fit_l1(x: Floats, y: Floats, n_classes: int, c: float) -> tuple[Floats, Floa
     for at, kind in enumerate(kinds):
         members = (y == kind).view(np.int8)
         if 0 < np.count_nonzero(members) < len(y):
-            fitted = LogisticRegression(C=c, solver="liblinear", random_state=0, **_l1_options()).fit(x, members)
+            options = strength_option(c) | _l1_options()
+            fitted = LogisticRegression(solver="liblinear", random_state=0, **options).fit(x, members)
             weights[at], intercepts[at] = fitted.coef_[0], fitted.intercept_[0]
     return weights, intercepts
 
 
 def l2_model(c: float) -> Any:
-    return LogisticRegression(C=c, max_iter=1_000, warm_start=True)
+    return LogisticRegression(max_iter=1_000, warm_start=True, **strength_option(c))
 
 
 def choose_c(model: Model, name: str, *, l1: bool) -> float:
@@ -52,7 +63,7 @@ def choose_c(model: Model, name: str, *, l1: bool) -> float:
         if l1:
             weights, intercepts = fit_l1(x_train, y_train, model.n_classes, c)
         else:
-            warm.C = c
+            warm.set_params(**strength_option(c))
             weights, intercepts = warm.fit(x_train, y_train).coef_, warm.intercept_
         logits = x_test @ weights.T + intercepts
         if model.n_classes == 2:

@@ -15,7 +15,7 @@ from sklearn.linear_model import lasso_path
 from pandas_fe.columns import Floats
 from pandas_fe.errors import FeatureError
 from pandas_fe.ranking.lasso import Lasso
-from pandas_fe.ranking.logistic import fit_l1, l2_model
+from pandas_fe.ranking.logistic import fit_l1, l2_model, strength_option
 from pandas_fe.runtime.threads import check_cancelled
 
 _WIDE = 500  # columns from which the lasso is quicker on a working set
@@ -66,7 +66,7 @@ def logistic(table: Floats, strengths: Floats, n_classes: int, *, l1: bool) -> F
     path, warm = [], l2_model(1.0)
     for strength in strengths:
         check_cancelled()
-        warm.C = 1 / strength
+        warm.set_params(**strength_option(1 / strength))
         path.append(np.column_stack([warm.fit(x, y).intercept_, warm.coef_]))
     return np.array(path)
 

@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 
 from pandas_fe.columns.frames import from_frame
 from pandas_fe.ranking.design import design
-from tests.data import mixed_table, real, wine
+from tests.data import logistic_regression, mixed_table, real, wine
 
 
 def found(x, y, method, **options):
@@ -133,7 +133,7 @@ def test_logistic_weights(wine_train):
         found(x, y, "linear"), sm.Logit(bad, sm.add_constant(scale(x))).fit().params[1:], atol=0.01
     )
     np.testing.assert_allclose(
-        found(x, y, "ridge", C=0.01), LogisticRegression(C=0.01).fit(scale(x), bad).coef_[0], atol=1e-3
+        found(x, y, "ridge", C=0.01), logistic_regression(0.01).fit(scale(x), bad).coef_[0], atol=1e-3
     )
     expected = sm.Logit(bad, sm.add_constant(scale(x))).fit_regularized(alpha=50.0).params[1:]
     np.testing.assert_allclose(found(x, y, "lasso", C=0.02), expected, atol=0.005)

@@ -6,13 +6,13 @@ from pandas.testing import assert_frame_equal
 from scipy.special import expit
 from sklearn.datasets import make_classification, make_regression
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import Lasso, LogisticRegression, Ridge
+from sklearn.linear_model import Lasso, Ridge
 from sklearn.model_selection import KFold, TimeSeriesSplit, cross_val_score, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from pandas_fe import FeatureError
-from tests.data import in_family, mixed_table, real, wine
+from tests.data import in_family, logistic_regression, mixed_table, real, wine
 
 
 def drifting(n_rows=80, n_columns=4):
@@ -99,7 +99,7 @@ def test_l2_logistic_regression_equals_a_pipeline(n_classes):
     table = wine().query("target < @n_classes")
     x, y = table.drop(columns="target"), table["target"]
     path = table.fe.regularization_path("target", penalty="l2", strengths=[20])
-    pipeline = make_pipeline(StandardScaler(), LogisticRegression(C=1 / 20))
+    pipeline = make_pipeline(StandardScaler(), logistic_regression(1 / 20))
     loss = -cross_val_score(pipeline, x, y, scoring="neg_log_loss").mean()
     assert path.errors["validation"].iloc[0] == pytest.approx(loss, rel=1e-3)
     assert_allclose(path.best_coefficients, pipeline.fit(x, y)[-1].coef_.ravel(), atol=1e-3)
