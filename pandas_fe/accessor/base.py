@@ -6,7 +6,7 @@ import pandas as pd
 
 from pandas_fe.columns import Columns, Labels, Target
 from pandas_fe.columns.frames import from_frame
-from pandas_fe.columns.labels import as_labels, require_distinct, require_labels
+from pandas_fe.columns.labels import as_labels, require_listed
 from pandas_fe.columns.target import resolve_target
 from pandas_fe.engine import attrs
 from pandas_fe.engine.chain import Chain
@@ -33,6 +33,5 @@ class AccessorBase:
         if columns is None:
             return make_offer(chain, table, found).features, found
         labels = as_labels(columns)
-        require_labels(labels, table)
-        require_distinct(labels, "List each column once.")
+        require_listed(labels, table)
         return table.pick(label for label in labels if found.label is None or label != found.label), found

@@ -11,7 +11,7 @@ from pandas_fe.accessor.base import AccessorBase
 from pandas_fe.columns import Column, Columns, Label, Labels, Target
 from pandas_fe.columns.display import label_text
 from pandas_fe.columns.frames import from_frame
-from pandas_fe.columns.labels import as_labels, require_distinct, require_labels
+from pandas_fe.columns.labels import as_labels, require_listed
 from pandas_fe.engine import replay
 from pandas_fe.engine.fitted import FittedStep
 from pandas_fe.errors import FeatureError, Naming, require_choice, show
@@ -220,8 +220,7 @@ class Plots(AccessorBase):
         labels = default if columns is None else as_labels(columns)
         if len(labels) not in (1, 2):
             raise FeatureError(f"a plot shows one or two columns, not {len(labels):,}. List them, or run pca first.")
-        require_labels(labels, table)
-        require_distinct(labels, "List each column once.")
+        require_listed(labels, table)
         return table.pick(labels)
 
     def _decoded(self, values: Any, label: Label) -> list[Any]:

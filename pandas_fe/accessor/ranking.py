@@ -10,7 +10,7 @@ import pandas as pd
 from pandas_fe.accessor.base import AccessorBase
 from pandas_fe.columns import Columns, Label, Labels
 from pandas_fe.columns.frames import from_frame
-from pandas_fe.columns.labels import Header, as_labels, require_distinct, require_labels
+from pandas_fe.columns.labels import Header, as_labels, require_listed
 from pandas_fe.errors import Naming
 
 if TYPE_CHECKING:
@@ -105,8 +105,7 @@ class RankingMethods(AccessorBase):
         with Naming("associations"):
             table = from_frame(self._frame)
             labels = list(table.without(self._chain.target_columns)) if columns is None else as_labels(columns)
-            require_labels(labels, table)
-            require_distinct(labels, "List each column once.")
+            require_listed(labels, table)
             header = Header.of(self._frame.columns)
             return associations(table.pick(labels), method, options, n_jobs, header)
 

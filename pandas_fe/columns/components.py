@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pandas_fe.columns.column import Floats
-from pandas_fe.columns.dtypes import object_array
+from pandas_fe.columns.dtypes import LARGEST_EXACT_INTEGER, object_array
 from pandas_fe.columns.frames import shared_matrix
 from pandas_fe.columns.labels import Label, label_index
 from pandas_fe.columns.measures import moments
@@ -20,7 +20,6 @@ from pandas_fe.stats.scatter import Scatter, Variables, project
 _MOST_STACKED_ROWS = 5_000
 _MOST_COPIED_CELLS = 100_000
 _SQUARABLE = (1e-120, 1e120)
-_LARGEST_EXACT_INTEGER = 2.0**53
 
 
 def require_rows(n_rows: int) -> None:
@@ -55,7 +54,7 @@ def checked_scatter(data: Columns, numbers: Variables) -> Scatter:
     scatter = Scatter.of(numbers)
     with np.errstate(all="ignore"):
         size, centre = np.sqrt(scatter.squares), np.abs(scatter.mean)
-    usual = (size < _SQUARABLE[1]) & (centre < _LARGEST_EXACT_INTEGER)
+    usual = (size < _SQUARABLE[1]) & (centre < LARGEST_EXACT_INTEGER)
     usual &= (size > _SQUARABLE[0]) | (centre > _SQUARABLE[0]) | ((size == 0) & (centre == 0))
     if not usual.all():
         require_squarable(data.pick(label for label, fine in zip(data, usual, strict=True) if not fine))

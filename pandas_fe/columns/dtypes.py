@@ -16,6 +16,7 @@ Kind: TypeAlias = Literal["number", "bool", "category", "datetime", "duration", 
 
 OBJECT = np.dtype(object)
 FLOAT = np.dtype(np.float64)
+LARGEST_EXACT_INTEGER = 2.0**53  # above this, float64 skips whole numbers
 
 _KIND_OF_CODE: dict[str, Kind] = {
     **dict.fromkeys("iuf", "number"),

@@ -60,6 +60,12 @@ def separator_advice(label: Label, cells: Collection[object] | None = None) -> s
     return ""
 
 
+def require_listed(labels: Collection[Label], available: Collection[Label]) -> None:
+    """Check a list of columns: each is there, and is listed once."""
+    require_labels(labels, available)
+    require_distinct(labels, "List each column once.")
+
+
 def fold(value: object) -> str:
     """A value's text without case or padding, and with accents in one form."""
     return " ".join(normalize("NFC", str(value)).casefold().split())

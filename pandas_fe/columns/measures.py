@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from pandas_fe.columns.column import Floats
+from pandas_fe.columns.dtypes import LARGEST_EXACT_INTEGER
 from pandas_fe.columns.labels import Label
 from pandas_fe.columns.table import Columns
 from pandas_fe.errors import FeatureError, show
 from pandas_fe.stats.moments import Moments
 
-_LARGEST_EXACT_INTEGER = 2.0**53
 _LARGEST_SUMMAND = 1e302
 
 
@@ -24,14 +24,14 @@ def moments(data: Columns, *, spread: bool = True, only_gaps_change: bool = Fals
         data.require_finite(allow_missing=True)
     if only_gaps_change:
         size = np.where(found.count < data.n_rows, size, 0.0)
-    if (size > _LARGEST_EXACT_INTEGER).any():
+    if (size > LARGEST_EXACT_INTEGER).any():
         _refuse_blurred_integers(data, size)
     return found
 
 
 def _refuse_blurred_integers(data: Columns, size: Floats) -> None:
     for (label, column), largest in zip(data.items(), size, strict=True):
-        if column.dtype.kind in "iu" and largest > _LARGEST_EXACT_INTEGER:
+        if column.dtype.kind in "iu" and largest > LARGEST_EXACT_INTEGER:
             series = column.series()
             if 0 < int(series.max()) - int(series.min()) < 1e9 * np.spacing(largest):
                 raise FeatureError(

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pandas_fe.columns import Column, Columns, Label, Target
-from pandas_fe.columns.labels import Header, as_labels, require_distinct, require_labels
+from pandas_fe.columns.labels import Header, as_labels, require_labels, require_listed
 from pandas_fe.columns.target import Declared, infer_task
 from pandas_fe.engine.chain import Chain
 from pandas_fe.engine.fitted import FittedStep
@@ -151,8 +151,7 @@ def make_offer(chain: Chain, table: Columns, target: Target | None) -> Offer:
 
 def choose_columns(step: AnyStep, offer: Offer) -> list[Label]:
     labels = step.choose(offer) if step.columns is None else as_labels(step.columns)
-    require_labels(labels, offer.table)
-    require_distinct(labels, "List each column once.")
+    require_listed(labels, offer.table)
     return labels
 
 

@@ -10,9 +10,10 @@ import numpy as np
 
 from pandas_fe.columns import Column, Floats
 from pandas_fe.columns.dates import Instants, refuse_ambiguous_dates
+from pandas_fe.columns.dtypes import LARGEST_EXACT_INTEGER
 from pandas_fe.errors import FeatureError, show
 from pandas_fe.expressions.comparing import COMPARISONS, compare, condition, days_between, describe
-from pandas_fe.expressions.values import LARGEST_EXACT, Number, Text, Value, gaps_of
+from pandas_fe.expressions.values import Number, Text, Value, gaps_of
 
 _ANY_NUMBER = range(2, 10_000)
 
@@ -53,7 +54,7 @@ def _power(base: Floats, exponent: Floats) -> Floats:
 
 
 def _remainder(left: Floats, right: Floats) -> Floats:
-    if (rounded := np.isfinite(left) & (np.abs(left) > LARGEST_EXACT)).any():
+    if (rounded := np.isfinite(left) & (np.abs(left) > LARGEST_EXACT_INTEGER)).any():
         raise FeatureError(
             f"{show(left[rounded][0])} is past 2**53, where its remainder is lost to rounding. Take remainders "
             "of the factors first, or pass a callable."
@@ -63,7 +64,7 @@ def _remainder(left: Floats, right: Floats) -> Floats:
 
 def _round(values: Floats, decimals: Floats | None = None) -> Floats:
     scale = 1.0 if decimals is None else 10.0 ** np.trunc(decimals)
-    return np.where(np.abs(values * scale) >= LARGEST_EXACT, values, np.rint(values * scale) / scale)
+    return np.where(np.abs(values * scale) >= LARGEST_EXACT_INTEGER, values, np.rint(values * scale) / scale)
 
 
 def _truth(value: Value) -> Floats:

@@ -10,11 +10,10 @@ import pandas as pd
 
 from pandas_fe.columns import Column, Floats, Label, Mask
 from pandas_fe.columns.dates import Instants, holds_dates, read_instants, require_like_training, write_instants
-from pandas_fe.columns.dtypes import OBJECT
+from pandas_fe.columns.dtypes import LARGEST_EXACT_INTEGER, OBJECT
 from pandas_fe.errors import FeatureError, show
 from pandas_fe.records import record
 
-LARGEST_EXACT = 2.0**53
 _DEFAULT_TEXT = pd.Series([""]).dtype
 
 
@@ -112,7 +111,7 @@ def _exact_numbers(label: Label, column: Column) -> Floats:
     except OverflowError:  # a Python integer beyond any float
         numbers = np.full(len(column), np.inf)
     if column.dtype.kind in "iuO":
-        for value in column.take(np.flatnonzero(np.abs(numbers) >= LARGEST_EXACT)).coded(label).seen():
+        for value in column.take(np.flatnonzero(np.abs(numbers) >= LARGEST_EXACT_INTEGER)).coded(label).seen():
             if isinstance(value, int):
                 raise FeatureError(
                     f"column {show(label)} holds {show(value)}, and arithmetic would round integers from 2**53 "

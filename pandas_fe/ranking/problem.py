@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pandas_fe.columns import Columns, Floats, Label, Mask, Target
+from pandas_fe.columns.dtypes import LARGEST_EXACT_INTEGER
 from pandas_fe.columns.leftovers import warn_of_saved_index
 from pandas_fe.columns.measures import moments, refuse_vast
 from pandas_fe.columns.text import looks_like_id, warn_of_spellings
@@ -25,7 +26,6 @@ Positions = NDArray[np.intp]
 CONSTANT, EMPTY, ID = "constant", "empty", "id"  # why a column is not scored
 
 _MANY_LEVELS = 6
-_EXACT_INTEGERS = 2.0**53
 _BATCH_CELLS = 1 << 16  # a batch and its temporaries fit the processor's cache
 _THREADED_CELLS = 1 << 18
 
@@ -86,7 +86,7 @@ def read_features(columns: Columns, n_jobs: int | None = -1) -> FeatureSet:
     infinite = np.isinf(found.moments.low) | np.isinf(found.moments.high)
     if infinite.any():
         columns.pick([found.features[infinite.argmax()].label]).require_finite(allow_missing=True)
-    if (huge := np.flatnonzero(np.fmax(-found.moments.low, found.moments.high) > _EXACT_INTEGERS)).size:
+    if (huge := np.flatnonzero(np.fmax(-found.moments.low, found.moments.high) > LARGEST_EXACT_INTEGER)).size:
         labels = [found.features[at].label for at in huge]
         refuse_vast(columns, found.moments.low, found.moments.high)
         moments(columns.pick(label for label in labels if columns[label].kind == "number"))  # refuses blurred ones

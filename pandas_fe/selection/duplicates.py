@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pandas_fe.columns import Column, Columns, Floats, Label
-
-_LARGEST_EXACT_INTEGER = 2.0**53
+from pandas_fe.columns.dtypes import LARGEST_EXACT_INTEGER
 
 
 def constants_and_duplicates(data: Columns) -> tuple[set[Label], dict[Label, Label]]:
@@ -63,7 +62,7 @@ def _pattern(column: Column) -> np.ndarray:
 
 def _is_blurred(column: Column) -> bool:
     """Whether the column holds integers too large for floats to tell apart."""
-    return column.dtype.kind != "f" and bool((np.abs(column.numbers(None)) >= _LARGEST_EXACT_INTEGER).any())
+    return column.dtype.kind != "f" and bool((np.abs(column.numbers(None)) >= LARGEST_EXACT_INTEGER).any())
 
 
 def _is_one_number(column: Column) -> bool:
